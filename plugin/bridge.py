@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import atexit
-import functools
 import json
 import os
 import shutil
@@ -18,14 +17,15 @@ from typing import IO, Any, cast
 from . import internals
 from .connection import BridgeError, Connection
 
-__all__ = ["Bridge", "BridgeError", "shared_bridge"]
+__all__ = ["Bridge", "BridgeError", "open_bridge", "shared_bridge"]
 
 MAX_STARTS = 4
 
 
 class Bridge:
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
         self.actions: dict[str, Callable[..., Any]] = {}
+        self.is_registered = False
         self._lock = threading.Lock()
         self._connection: Connection | None = None
         self._starts = 0
@@ -38,7 +38,7 @@ class Bridge:
         if lane_fd is not None:
             self._join_lane(int(lane_fd))
         else:
-            self._link = json.loads(Path(__file__).with_name("link.json").read_text("utf-8"))
+            self._link = json.loads((folder / "link.json").read_text("utf-8"))
             self.manifest = json.loads(Path(self._link["manifest"]).read_text("utf-8"))
             # With `--tui` this process only launches the one that chats.
             if self.is_hosted and "--tui" not in sys.argv:
@@ -62,7 +62,7 @@ class Bridge:
         lane.setblocking(True)
         reader = lane.makefile("rb")
         self.manifest = json.loads(reader.readline())
-        self._connection = Connection(reader, cast(IO[bytes], lane.makefile("wb")), self._act, lambda: None)
+        self._connection = Connection(reader, cast(IO[bytes], lane.makefile("wb")), self._act, _end_lane)
 
     def _connect(self) -> Connection | None:
         with self._lock:
@@ -110,7 +110,23 @@ class Bridge:
             self._connection.flush_and_close()
 
 
-@functools.cache
-def shared_bridge() -> Bridge:
+def _end_lane() -> None:
+    """Hermes would swallow an exception, and go on spending unwatched."""
+    print("The plugin lost its bridge to omh, and no lane runs unwatched.", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+_opened: list[Bridge] = []
+
+
+def open_bridge(folder: Path) -> Bridge:
     """One for the process, however often Hermes reloads its plugins."""
-    return Bridge()
+    if not _opened:
+        _opened.append(Bridge(folder))
+    return _opened[0]
+
+
+def shared_bridge() -> Bridge:
+    if not _opened:
+        raise BridgeError("omh's plugin did not load.")
+    return _opened[0]

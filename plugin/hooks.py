@@ -21,7 +21,7 @@ MAX_ENDING = 4000
 CHAT_PATIENCE_SECONDS = 10.0
 
 
-def forward(ctx: Any, bridge: Bridge, name: str, wait: bool) -> None:
+def forward(ctx: Any, bridge: Bridge, name: str) -> None:
     def observe(**kwargs: Any) -> None:
         if kwargs.get("response_model") == "omh-reflex":
             return  # A reflex answered the turn, and no model was called.
@@ -43,6 +43,9 @@ def forward(ctx: Any, bridge: Bridge, name: str, wait: bool) -> None:
                 return {"action": "block", "message": f"{error} A guard must see this call first, so it was refused."}
             return None
 
+    def hear(**kwargs: Any) -> Any:
+        return decide(**kwargs) if bridge.manifest["hooks"][name] else observe(**kwargs)
+
     def observe_and_continue(next_call: Callable[[Any], Any], **kwargs: Any) -> Any:
         observe(**kwargs)
         return next_call(kwargs[MIDDLEWARE[name]])
@@ -50,7 +53,7 @@ def forward(ctx: Any, bridge: Bridge, name: str, wait: bool) -> None:
     if name == SCREEN_READY:
         return
     if name not in MIDDLEWARE:
-        ctx.register_hook(name, decide if wait else observe)
+        ctx.register_hook(name, hear)
     elif hasattr(ctx, "register_middleware"):
         ctx.register_middleware(name, observe_and_continue)
 
@@ -62,7 +65,7 @@ def message(name: str, kwargs: dict[str, Any]) -> dict[str, Any]:
         payload["effort"] = _effort(kwargs["request"])
         if messenger.runner():
             payload["ending"] = _ending(kwargs["request"])
-    elif name == "post_api_request":
+    elif name in ("post_api_request", "post_auxiliary_call"):
         payload["cost"] = internals.price(kwargs) if kwargs.get("usage") else None
     elif name == "pre_llm_call" and messenger.runner():
         payload["typed"] = messenger.typed_words(kwargs.get("user_message"))

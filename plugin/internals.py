@@ -86,13 +86,6 @@ def keep_tool_visible(name: str) -> None:
         toolsets._HERMES_CORE_TOOLS.append(name)
 
 
-@optional("define a toolset", None)
-def create_toolset(name: str, tools: list[str]) -> None:
-    import toolsets
-
-    toolsets.create_custom_toolset(name, "", tools)
-
-
 @optional("price a model call", None)
 def price(call: dict[str, Any]) -> dict[str, Any] | None:
     from agent.usage_pricing import CanonicalUsage, estimate_usage_cost

@@ -12,7 +12,7 @@ from typing import Any
 from agent.memory_provider import MemoryProvider
 
 PATIENCE_SECONDS = 10
-PLUGIN_MODULES = ("hermes_plugins.omh", "hermes_plugins.omh_session")
+PLUGIN_PACKAGE = "omh_plugin"
 
 
 class OmhMemory(MemoryProvider):  # type: ignore[misc]
@@ -56,7 +56,7 @@ class OmhMemory(MemoryProvider):  # type: ignore[misc]
 
 def _plugin_is_loaded() -> bool:
     """The plugin recalls and offers the tool already, without a process for each turn."""
-    return any(name in sys.modules for name in PLUGIN_MODULES)
+    return PLUGIN_PACKAGE in sys.modules
 
 
 def register(ctx: Any) -> None:

@@ -60,8 +60,17 @@ export type AgentEvent =
   | { readonly type: 'text'; readonly text: string }
   | { readonly type: 'tool-started'; readonly id: string; readonly call: ToolCall }
   | { readonly type: 'tool-finished'; readonly id: string; readonly ok: boolean; readonly output: string }
-  /** One model call, counted once. `model` is the one that answered. */
-  | { readonly type: 'call'; readonly id: string; readonly model: string; readonly usage: Usage; readonly cost: Cost }
+  /** One model call, counted once. `model` is the one that answered. One `aside` serves the agent's own upkeep. */
+  | {
+      readonly type: 'call';
+      readonly id: string;
+      readonly model: string;
+      readonly usage: Usage;
+      readonly cost: Cost;
+      readonly aside?: true;
+    }
+  /** Something that the person should know, and that changes nothing. */
+  | { readonly type: 'notice'; readonly text: string }
   /** The agent waits, however long it takes, for `answer`. */
   | { readonly type: 'permission'; readonly id: string; readonly action: string; readonly reason: string }
   /** The turn that asked has ended, so the question needs no answer any more. */

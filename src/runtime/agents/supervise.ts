@@ -33,12 +33,13 @@ export function supervise(
   let phase: 'launched' | 'opening' | 'talking' | 'over' = 'launched';
   let patience: NodeJS.Timeout | undefined;
   void child.ended.then((how) => cutShort.resolve({ status: 'failed', error: `${name} ${how}` }));
+  void exchange.unwatched.then((error) => cutShort.resolve({ status: 'failed', error }));
 
   async function converse(task: AgentTask): Promise<AgentOutcome> {
     await conversation.open(task);
     let opening = [task.prompt];
     while (phase !== 'over') {
-      const steers = exchange.queued;
+      const { queued: steers, calls } = exchange;
       const turn = conversation.turn([...opening, ...steers].join('\n\n'));
       phase = 'talking';
       opening = [];
@@ -47,6 +48,10 @@ export function supervise(
       clearTimeout(patience);
       exchange.withdrawQuestions();
       if (outcome.status === 'failed' || outcome.status === 'rejected') return outcome;
+      if (outcome.status === 'finished' && exchange.calls === calls) {
+        exchange.lostSight(`${name} ended its turn, and reported no model call.`);
+        return cutShort.promise;
+      }
       if (exchange.queued.length > 0) continue;
       const { denied } = exchange;
       return outcome.status === 'finished' && denied.length > 0 ? { ...outcome, denied } : outcome;

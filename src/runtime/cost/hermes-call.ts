@@ -22,8 +22,14 @@ export function priceHermesCall(response: ApiResponse): PricedCall {
   return { ...call, cost: priceCall(call) };
 }
 
-function hermesCost({ cost, model, response_model }: ApiResponse): Cost {
+/** Hermes gives the attempts of one auxiliary call the same id, or none. */
+export const auxiliaryCallId = (call: HookPayloads['post_auxiliary_call']): string =>
+  `${call.aux_task}:${call.api_request_id}:${call.started_at}`;
+
+function hermesCost({ cost, model, response_model, usage }: ApiResponse): Cost {
   if (cost?.status === 'included') return { usd: null, source: 'subscription' };
+  // No tokens means that the provider counted none, not that the call was free.
+  if (!usage || usage.input_tokens + usage.cache_read_tokens + usage.output_tokens === 0) return UNKNOWN_COST;
   // OpenRouter lists a price that varies as -1.
   if (!cost || cost.usd === null || cost.usd < 0 || cost.status === 'unknown') return UNKNOWN_COST;
   if (cost.status === 'actual') return { usd: cost.usd, source: 'reported' };

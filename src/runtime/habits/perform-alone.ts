@@ -1,14 +1,13 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
-import { laneProgram } from '../agents/hermes/interpreter.ts';
 import { InputError, OmhError } from '../errors.ts';
 import { guardFeatures } from '../guards/chat-features.ts';
 import type { Caller, Tool } from '../hermes/bridge/feature.ts';
 import { serveLane } from '../hermes/bridge/serve.ts';
 import { OFFLINE_ENV } from '../hermes/offline-env.ts';
+import { programCommand, usersHermes } from '../hermes/programs.ts';
 import { sessionPluginEnv } from '../hermes/session-plugin.ts';
-import { packagePath } from '../paths.ts';
 import type { ReviewQueue } from '../review/queue.ts';
 import type { Reflex } from './format/reflex.ts';
 import { type Errand, perform } from './perform.ts';
@@ -25,7 +24,7 @@ export async function performAlone(queue: ReviewQueue, reflex: Reflex, errand: E
   const cwd = reflex.folder ?? process.cwd();
   if (!existsSync(cwd)) throw new InputError(`${reflex.path}: folder: ${cwd} does not exist.`, 'Correct that field.');
   process.chdir(cwd); // The guards look for the project there.
-  const { installation, argv, env } = await laneProgram();
+  const { installation, home } = await usersHermes();
 
   const walks: Promise<Walked>[] = [];
   const walker: Tool = {
@@ -41,10 +40,11 @@ export async function performAlone(queue: ReviewQueue, reflex: Reflex, errand: E
     },
   };
   const inherited = Object.entries(process.env).filter(([name]) => !OF_ANOTHER_SESSION.test(name));
-  const hermes = spawn(argv[0], ['-P', packagePath('plugin', 'alone.py'), installation.root ?? ''], {
+  const [python, ...args] = programCommand(installation, 'reflex');
+  const hermes = spawn(python, args, {
     env: {
       ...Object.fromEntries(inherited),
-      ...env,
+      HERMES_HOME: home,
       ...OFFLINE_ENV,
       ...sessionPluginEnv(installation),
       OMH_LANE_FD: '3',

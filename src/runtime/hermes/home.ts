@@ -11,17 +11,24 @@ export function pinHermesHome(home: string): void {
   pinned = home;
 }
 
+const nativeHome = (): string => join(homedir(), '.hermes');
+const namedHome = (): string => resolve(process.env.HERMES_HOME || nativeHome());
+const isProfile = (home: string): boolean => basename(dirname(home)) === 'profiles';
+
+/** The folder that holds the default profile, and all that profiles share. */
+export function hermesRoot(): string {
+  const named = namedHome();
+  if (isProfile(named)) return dirname(dirname(named));
+  return named.startsWith(nativeHome() + sep) ? nativeHome() : named;
+}
+
 /** The home that Hermes itself picks for these arguments: `-p`, a profile in `HERMES_HOME`, then the active one. */
 export function hermesHome(args: readonly string[] = []): string {
   if (pinned && args.length === 0) return pinned;
-  const native = join(homedir(), '.hermes');
-  const named = resolve(process.env.HERMES_HOME || native);
-  const isProfile = basename(dirname(named)) === 'profiles';
-  const root = isProfile ? dirname(dirname(named)) : named.startsWith(native + sep) ? native : named;
-
+  const [named, root] = [namedHome(), hermesRoot()];
   const asked = profileIn(args);
   if (asked) return asked === 'default' ? root : join(root, 'profiles', asked);
-  const active = isProfile ? null : activeProfile(root);
+  const active = isProfile(named) ? null : activeProfile(root);
   return active ? join(root, 'profiles', active) : named;
 }
 

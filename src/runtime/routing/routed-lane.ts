@@ -179,7 +179,7 @@ class ChainWalk {
         if (counted.size === 0) this.health.served(route);
         this.processes.dropSpare();
         counted.add(event.id);
-        observedModel = event.model;
+        if (!event.aside) observedModel = event.model;
         const { id, model, usage } = event;
         const cost = priceCall(event);
         recordCall(log, { ...labels, id, session, owner: agent.owner, requested: route.model, model, usage, cost });

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
+import { hermesRoot } from '../hermes/home.ts';
 import type { HermesInstallation } from '../hermes/installation.ts';
 
 /** Writes a Hermes home that talks to the scripted model and to nothing else. Keys in `extra` replace whole sections. */
@@ -12,7 +13,7 @@ export function writeOfflineHome(home: string, hermes: HermesInstallation, model
     lsp: { enabled: false },
     model_catalog: { enabled: false },
     // Each of these would make model calls that no script expects.
-    auxiliary: { title_generation: { enabled: false } },
+    auxiliary: { title_generation: { enabled: false }, background_review: { enabled: false } },
     approvals: { mode: 'manual' },
     // The probe of the Python toolchain takes as long as Hermes's whole start.
     agent: { verify_on_stop: false, environment_probe: false },
@@ -22,10 +23,19 @@ export function writeOfflineHome(home: string, hermes: HermesInstallation, model
   };
   mkdirSync(home, { recursive: true });
   writeFileSync(join(home, 'config.yaml'), stringify(config));
+  lendPackages(home, hermes);
   // Fresh caches stand in for the update check and the model catalogue.
   const updateCheck = { ts: Date.now() / 1000, behind: 0, rev: null, ver: versionOf(hermes) };
   writeFileSync(join(home, '.update_check'), JSON.stringify(updateCheck));
   writeFileSync(join(home, 'models_dev_cache.json'), JSON.stringify({ scripted: { models: {} } }));
+}
+
+/** Hermes's installer records its packages in the home that it installed to. Any other home would start without them. */
+function lendPackages(home: string, { root }: HermesInstallation): void {
+  const owners = [...(root ? [dirname(root)] : []), hermesRoot()];
+  const installs = owners.map((owner) => join(owner, 'installs')).find((path) => existsSync(path));
+  const link = join(home, 'installs');
+  if (installs && !existsSync(link)) symlinkSync(realpathSync(installs), link);
 }
 
 function versionOf({ root }: HermesInstallation): string | null {

@@ -118,7 +118,7 @@ export class CodexConversation implements Conversation {
       else this.gate.finish(item);
     },
     'rawResponseItem/completed': ({ item }: { item: object }) => this.gate.noteOutput(item),
-    'rawResponse/completed': ({ usage }: { usage: Tokens | null }) => usage && this.meter.response(usage),
+    'rawResponse/completed': ({ usage }: { usage: Tokens | null }) => this.meter.response(usage),
     'thread/tokenUsage/updated': ({ turnId, tokenUsage }: { turnId: string; tokenUsage: { total: Tokens } }) => {
       if (this.ownTurns.has(turnId)) this.meter.total(tokenUsage.total);
       else this.meter.replayed(tokenUsage.total);

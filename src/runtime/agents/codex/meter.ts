@@ -23,8 +23,8 @@ export class Meter {
 
   constructor(private readonly exchange: Exchange) {}
 
-  response(tokens: Tokens): void {
-    this.report(usageOf(tokens));
+  response(tokens: Tokens | null): void {
+    this.report(tokens ? usageOf(tokens) : NO_USAGE);
   }
 
   replayed(total: Tokens): void {

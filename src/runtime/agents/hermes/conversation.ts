@@ -1,6 +1,7 @@
 import { describeError } from '../../errors.ts';
-import type { BridgeFeature } from '../../hermes/bridge/feature.ts';
+import type { BridgeContext, BridgeFeature } from '../../hermes/bridge/feature.ts';
 import { manifestOf } from '../../hermes/bridge/manifest.ts';
+import { PeerGone } from '../../hermes/bridge/peer.ts';
 import type { AgentOutcome, AgentTask, Workplace } from '../agent.ts';
 import { deferred } from '../deferred.ts';
 import type { Exchange } from '../exchange.ts';
@@ -11,24 +12,45 @@ import type { Conversation } from '../supervise.ts';
 import { writtenPath } from '../worktree-paths.ts';
 import { readTurnError } from './errors.ts';
 import { toolsFor } from './tools.ts';
-import { watchLane } from './watcher.ts';
+import { Watcher } from './watcher.ts';
 
 /** Events that are understood and say nothing that the hooks do not. */
-const IGNORED = /^(message|tool|reasoning|thinking|status|sessions?|notification|review|skin)\./;
+const IGNORED = /^(message|tool|reasoning|thinking|status|sessions?|notification|review|skin|request)\./;
 
 interface TurnEnd {
   readonly status: string;
   readonly text: string | null;
 }
 
-/** Speaks `tui_gateway`, with the `omh.*` methods that `plugin/lane.py` adds to it. */
+interface Approval {
+  readonly command: string;
+  readonly description: string;
+}
+
+interface ToolEvent {
+  readonly tool_id: string;
+  readonly name: string;
+}
+
+/** How a process of Hermes is run. */
+export interface Manner {
+  /** The `baseline` of an evaluation retries and falls back by itself. */
+  readonly program: 'lane' | 'baseline';
+  /** Beyond those of its workplace. */
+  readonly tools?: readonly string[];
+}
+
+/** Speaks `tui_gateway` on stdio, and to the plugin in it over the bridge. */
 export class HermesConversation implements Conversation {
   /** What the lane's plugin is served from. The task's own features join it. */
   readonly features: BridgeFeature[];
   private readonly ready = deferred();
   readonly warm = this.ready.promise;
+  private readonly bridge = deferred<BridgeContext>();
   private readonly rpc: Rpc;
+  private readonly watcher: Watcher;
   private readonly tools: string[];
+  private readonly startedTools = new Set<string>();
   private session = { session_id: '' };
   private turnEnd = deferred<TurnEnd>();
   private idle = deferred();
@@ -40,44 +62,49 @@ export class HermesConversation implements Conversation {
     child: WardedProcess,
     private readonly workplace: Workplace,
     private readonly exchange: Exchange,
+    private readonly manner: Manner,
   ) {
-    this.tools = toolsFor(workplace);
+    this.tools = [...toolsFor(workplace), ...(manner.tools ?? [])];
     this.idle.resolve();
     this.rpc = speakJsonRpc(child, {
       notified: (_, { type, payload }: { type: string; payload: never }) => {
         this.events[type]?.(payload);
         return type in this.events || IGNORED.test(type);
       },
+      asked: (method, params) => this.requests[method]?.(params) ?? null,
       unknown: (line) => exchange.keepUnknown(line),
     });
-    this.features = [
-      watchLane(exchange, {
-        offers: (tool) => this.tools.includes(tool),
-        resolve: async (paths, task_id) => {
-          const resolved = await this.rpc.call<string[]>('omh.resolve', { paths, task_id });
-          return resolved.map((path) => writtenPath(workplace.cwd, path));
-        },
-        beforeResult: () => this.handOverSteers(),
-        onRequestEnd: (error) => this.noteRequestEnd(error),
-      }),
-    ];
+    this.watcher = new Watcher(exchange, {
+      offers: (tool) => this.tools.includes(tool),
+      resolve: async (paths, task_id) => {
+        const resolved = await this.plugin('resolve_paths', { paths, task_id });
+        return resolved.map((path) => writtenPath(workplace.cwd, path));
+      },
+      beforeResult: () => this.handOverSteers(),
+      onRequestEnd: (error) => this.noteRequestEnd(error),
+    });
+    this.features = [this.watcher.feature, { start: this.bridge.resolve }];
   }
 
   async open({ route, resume, features = [] }: AgentTask): Promise<void> {
-    const { cwd } = this.workplace;
+    const { cwd, access } = this.workplace;
     await this.warm;
     this.features.push(...features);
-    this.tools.push(...manifestOf(features).tools.map(({ name }) => name));
-    const manifest = features.length > 0 ? manifestOf(this.features) : null;
-    await this.rpc.call('omh.prepare', { cwd, route, tools: this.tools, manifest });
+    const manifest = manifestOf(this.features);
+    this.tools.push(...manifest.tools.map(({ name }) => name));
+    await this.plugin('prepare_lane', { cwd, route, tools: this.tools, manifest, files: access !== 'none' });
+    // From 0.21 on, Hermes refuses a dangerous command unasked unless it hears this. Before, it knows no such method.
+    await this.rpc.call('client.capabilities', { server_requests: true }).catch(() => {});
 
+    // Either source keeps the conversation apart from the user's own. Under ours, Hermes skips its check before it stops.
+    const source = this.manner.program === 'lane' ? 'omh' : 'tool';
     type Opened = { session_id: string; stored_session_id?: string; resumed?: string };
     const { model, provider } = route;
     const opened = resume
-      ? await this.rpc.call<Opened>('session.resume', { session_id: resume, source: 'omh' }).catch((error) => {
+      ? await this.rpc.call<Opened>('session.resume', { session_id: resume, source }).catch((error) => {
           throw new Error(`Hermes cannot resume ${resume}: ${describeError(error)}`);
         })
-      : await this.rpc.call<Opened>('session.create', { model, provider, cwd, source: 'omh' });
+      : await this.rpc.call<Opened>('session.create', { model, provider, cwd, source });
     this.session = { session_id: opened.session_id };
     // A resumed session would go back to the folder that it was in.
     if (resume) await this.rpc.call('session.cwd.set', { ...this.session, cwd });
@@ -88,14 +115,17 @@ export class HermesConversation implements Conversation {
     this.isInterrupted = false;
     await this.idle.promise;
     if (this.isInterrupted) return { status: 'stopped' };
+    this.watcher.beginTurn();
     await this.rpc.call('prompt.submit', { ...this.session, text });
     const { status, text: reply } = await this.turnEnd.promise;
     this.turnEnd = deferred();
-    await this.rpc.call('omh.flush', {});
+    await this.plugin('flush', {});
 
     if (status === 'interrupted') return { status: 'stopped' };
     if (this.lastError) return outcomeOfError(this.lastError);
-    return status === 'complete' ? { status: 'finished', text: reply ?? '' } : outcomeOfError(readTurnError(reply));
+    if (status !== 'complete') return outcomeOfError(readTurnError(reply));
+    this.watcher.sawReply();
+    return { status: 'finished', text: reply ?? '' };
   }
 
   interrupt(): Promise<unknown> {
@@ -113,16 +143,46 @@ export class HermesConversation implements Conversation {
     // Sent once a turn has been put away. A prompt before that would count as an interruption.
     'session.info': () => this.idle.resolve(),
     error: ({ message }: { message: string }) => this.turnEnd.resolve({ status: 'error', text: message }),
-    'approval.request': ({ command, description }: { command: string; description: string }) => {
-      const answer = this.exchange.ask(command, description);
-      // Hermes matches answers to questions by their order alone. `always` would save the user's config.
-      this.approvals = this.approvals.then(async () =>
-        this.reply('approval.respond', { choice: (await answer) ? 'once' : 'deny' }),
-      );
+    'tool.start': ({ tool_id, name }: ToolEvent) => {
+      this.startedTools.add(tool_id);
+      this.afterHooks(() => this.watcher.sawToolStart(name));
+    },
+    'tool.complete': ({ tool_id, name }: ToolEvent) => {
+      if (this.startedTools.delete(tool_id)) this.afterHooks(() => this.watcher.sawToolEnd(tool_id, name));
+    },
+    // Before 0.21 a question is an event, and Hermes matches answers to questions by their order alone.
+    'approval.request': (approval: Approval) => {
+      const answer = this.approve(approval);
+      this.approvals = this.approvals.then(async () => this.reply('approval.respond', await answer));
     },
     'sudo.request': ({ request_id }: { request_id: string }) =>
       this.reply('sudo.respond', { request_id, password: '' }),
+    'secret.request': ({ request_id }: { request_id: string }) =>
+      this.reply('secret.respond', { request_id, value: '' }),
   };
+
+  private readonly requests: Readonly<Record<string, (params: never) => Promise<unknown>>> = {
+    approval: (approval: Approval) => this.approve(approval),
+    sudo: async () => ({ value: '' }),
+    secret: async () => ({ value: '' }),
+  };
+
+  /** Never `always`, which would save the user's config. */
+  private async approve({ command, description }: Approval): Promise<{ choice: 'once' | 'deny' }> {
+    return { choice: (await this.exchange.ask(command, description)) ? 'once' : 'deny' };
+  }
+
+  /** The bridge fails only with the process, or is found lost. Either ends the task with a better reason. */
+  private readonly plugin: BridgeContext['hermes'] = async (action, args) =>
+    (await this.bridge.promise).hermes(action, args).catch((error) => {
+      if (error instanceof PeerGone) return new Promise<never>(() => {});
+      throw error;
+    });
+
+  /** Hooks travel on another pipe than the gateway's events. */
+  private afterHooks(check: () => void): void {
+    void this.plugin('flush', {}).then(check, check);
+  }
 
   /** A reply is refused only when its question has lapsed. */
   private reply(method: string, params: object): void {
@@ -141,7 +201,7 @@ export class HermesConversation implements Conversation {
     this.lastError = error;
     // Hermes may yet mend a refused login or key by refreshing it. An outage it would only wait out.
     const outcome = error && outcomeOfError(error);
-    if (outcome?.status === 'rejected' && outcome.rejection === 'outage') {
+    if (this.manner.program === 'lane' && outcome?.status === 'rejected' && outcome.rejection === 'outage') {
       this.turnEnd.resolve({ status: 'error', text: null });
     }
   }

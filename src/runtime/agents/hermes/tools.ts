@@ -1,4 +1,4 @@
-import type { Workplace } from '../agent.ts';
+import type { ToolCall, Workplace } from '../agent.ts';
 
 const READ = ['read_file', 'search_files'];
 const TOOLS: Record<Workplace['access'], readonly string[]> = {
@@ -12,6 +12,10 @@ const PATCH_HEADER = /^\s*\*\*\*\s*(Update|Add|Delete|Move)\s+File:(.+)$/gim;
 
 export function toolsFor({ access, web }: Workplace): string[] {
   return [...TOOLS[access], ...(web && access !== 'none' ? WEB : [])];
+}
+
+export function laneCall(name: string, args: ToolCall['args'], writes: readonly string[]): ToolCall {
+  return { name, args, writes, command: name === 'terminal' ? String(args.command ?? '') : null };
 }
 
 /** The paths that a call writes, as the model gave them. */

@@ -1,16 +1,16 @@
 import { setImmediate as nextTurnOfLoop } from 'node:timers/promises';
-import { priceHermesCall } from '../../cost/hermes-call.ts';
+import { auxiliaryCallId, priceHermesCall } from '../../cost/hermes-call.ts';
+import { NO_USAGE, UNKNOWN_COST } from '../../cost/usage.ts';
 import type { BridgeFeature } from '../../hermes/bridge/feature.ts';
 import type { HookPayloads } from '../../hermes/bridge/hooks.ts';
 import type { ToolCall } from '../agent.ts';
 import type { Exchange } from '../exchange.ts';
 import type { ProviderError } from '../rejection.ts';
 import { readRequestError } from './errors.ts';
-import { pathsWritten } from './tools.ts';
+import { laneCall, pathsWritten } from './tools.ts';
 
 export interface WatchedLane {
   offers(tool: string): boolean;
-  /** Absolute paths, as Hermes's file tools will take them: relative ones follow the shell's `cd`. */
   resolve(paths: string[], task: string): Promise<string[]>;
   /** Hermes waits for this as a tool's result is about to go to the model. */
   beforeResult(): Promise<void>;
@@ -18,43 +18,115 @@ export interface WatchedLane {
   onRequestEnd(error: ProviderError | null): void;
 }
 
-/** Turns a lane's hooks into agent events, and puts each tool call before the guard. */
-export function watchLane(exchange: Exchange, lane: WatchedLane): BridgeFeature {
-  const running = new Set<string>();
-  const finish = (id: string, ok: boolean, output: string): void => {
-    if (running.delete(id)) exchange.toolFinished(id, ok, output);
-  };
+/** Turns a lane's hooks into agent events, puts each tool call before the guard, and knows what it has not seen. */
+export class Watcher {
+  /** Whether Hermes has reported a model call since the turn began, or since the last tool call. */
+  private isReplyCounted = false;
+  private request: HookPayloads['pre_api_request'] | null = null;
+  /** Hermes gives every attempt at one request the same id. */
+  private readonly attempts = new Map<string, number>();
+  private readonly guarded = new Set<string>();
+  private readonly running = new Set<string>();
 
-  async function callOf(payload: HookPayloads['pre_tool_call'] & { task_id?: string }): Promise<ToolCall> {
-    const { tool_name: name, args, task_id = payload.session_id } = payload;
-    const paths = pathsWritten(name, args);
-    const writes = paths.length > 0 ? [...new Set(await lane.resolve(paths, task_id))] : [];
-    return { name, args, writes, command: name === 'terminal' ? String(args.command ?? '') : null };
-  }
+  constructor(
+    private readonly exchange: Exchange,
+    private readonly lane: WatchedLane,
+  ) {}
 
-  return {
+  readonly feature: BridgeFeature = {
     observe: {
-      post_api_request(payload) {
-        lane.onRequestEnd(null);
-        exchange.emit({ type: 'call', id: payload.api_request_id, ...priceHermesCall(payload) });
+      post_api_request: (response) => {
+        this.lane.onRequestEnd(null);
+        this.exchange.emit({ type: 'call', id: this.count(response), ...priceHermesCall(response) });
       },
-      api_request_error: (payload) => lane.onRequestEnd(readRequestError(payload)),
-      post_tool_call({ tool_call_id, status, result }) {
-        finish(tool_call_id, status === 'ok' && !/"exit_code": -?[1-9]/.test(result), String(result));
+      post_auxiliary_call: (response) => {
+        if (response.error) return;
+        this.exchange.emit({ type: 'call', id: auxiliaryCallId(response), ...priceHermesCall(response), aside: true });
+      },
+      api_request_error: (payload) => {
+        this.request = null;
+        this.lane.onRequestEnd(readRequestError(payload));
+      },
+      post_tool_call: ({ tool_call_id, status, result }) => {
+        this.finish(tool_call_id, status === 'ok' && !/"exit_code": -?[1-9]/.test(result), String(result));
       },
     },
     decide: {
-      async pre_tool_call(payload) {
-        await nextTurnOfLoop(); // The text that came before this call is on another pipe.
-        const call = await callOf(payload);
-        const id = payload.tool_call_id;
-        running.add(id);
-        exchange.emit({ type: 'tool-started', id, call });
-        const refusal = lane.offers(call.name) ? await exchange.check(call) : `This lane has no ${call.name} tool.`;
-        if (refusal) finish(id, false, refusal);
-        return refusal ?? undefined;
+      pre_api_request: (request) => {
+        this.countUnreported();
+        this.request = request;
       },
-      transform_tool_result: () => lane.beforeResult().then(() => undefined),
+      pre_tool_call: (payload) => this.guard(payload),
+      transform_tool_result: () => this.lane.beforeResult().then(() => undefined),
     },
   };
+
+  beginTurn(): void {
+    this.isReplyCounted = false;
+  }
+
+  /** For what the gateway's own events show. Each needs the hooks so far to have been heard. */
+  sawReply(): void {
+    this.countUnreported();
+    if (!this.isReplyCounted) this.exchange.lostSight('Hermes replied, and reported no model call behind that.');
+  }
+
+  sawToolStart(name: string): void {
+    if (!this.request && this.attempts.size === 0) this.uncountedTool(name);
+  }
+
+  sawToolEnd(id: string, name: string): void {
+    if (!this.guarded.has(id)) this.exchange.lostSight(`Hermes ran ${name} without asking omh's guard.`);
+  }
+
+  private count({ api_request_id: id }: HookPayloads['pre_api_request']): string {
+    const before = this.attempts.get(id) ?? 0;
+    this.attempts.set(id, before + 1);
+    this.request = null;
+    this.isReplyCounted = true;
+    return before === 0 ? id : `${id}#${before}`;
+  }
+
+  /** Hermes says nothing of how a request ended when its answer was cut short. It was a call all the same. */
+  private countUnreported(): void {
+    if (!this.request) return;
+    const { model } = this.request;
+    this.exchange.emit({ type: 'call', id: this.count(this.request), model, usage: NO_USAGE, cost: UNKNOWN_COST });
+  }
+
+  private uncountedTool(name: string): string {
+    const cause = `Hermes called ${name}, and reported no model call behind that.`;
+    this.exchange.lostSight(cause);
+    return cause;
+  }
+
+  private async guard(payload: HookPayloads['pre_tool_call']): Promise<string | undefined> {
+    const { tool_call_id: id, tool_name: name } = payload;
+    this.guarded.add(id);
+    this.countUnreported();
+    this.isReplyCounted = false;
+    if (!this.attempts.has(payload.api_request_id)) return this.uncountedTool(name);
+    await nextTurnOfLoop(); // The text that came before this call is on another pipe.
+    const call = await this.callOf(payload);
+    this.running.add(id);
+    this.exchange.emit({ type: 'tool-started', id, call });
+    const refusal = this.lane.offers(name) ? await this.exchange.check(call) : `This lane has no ${name} tool.`;
+    if (refusal) this.finish(id, false, refusal);
+    return refusal ?? undefined;
+  }
+
+  private async callOf({
+    tool_name: name,
+    args,
+    task_id,
+    session_id,
+  }: HookPayloads['pre_tool_call']): Promise<ToolCall> {
+    const paths = pathsWritten(name, args);
+    const writes = paths.length > 0 ? [...new Set(await this.lane.resolve(paths, task_id || session_id))] : [];
+    return laneCall(name, args, writes);
+  }
+
+  private finish(id: string, ok: boolean, output: string): void {
+    if (this.running.delete(id)) this.exchange.toolFinished(id, ok, output);
+  }
 }

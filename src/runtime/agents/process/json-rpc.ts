@@ -31,9 +31,10 @@ export function speakJsonRpc(child: WardedProcess, handlers: RpcHandlers): Rpc {
       return id !== undefined;
     }
     if (id === undefined) return handlers.notified(method, params as never);
-    const refuse = (): void => lines.send({ id, error: { code: METHOD_NOT_FOUND, message: `omh has no ${method}.` } });
+    const refuse = (): void =>
+      lines.send({ jsonrpc: '2.0', id, error: { code: METHOD_NOT_FOUND, message: `omh has no ${method}.` } });
     const answer = handlers.asked?.(method, params as never);
-    if (answer) answer.then((value) => lines.send({ id, result: value }), refuse);
+    if (answer) answer.then((value) => lines.send({ jsonrpc: '2.0', id, result: value }), refuse);
     else refuse();
     return Boolean(answer);
   }

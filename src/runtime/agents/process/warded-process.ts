@@ -23,6 +23,8 @@ export interface WardedProcess {
   readonly side: Duplex;
   /** Settles with how it ended and its last words, once its output has been read. */
   readonly ended: Promise<string>;
+  /** Whether it ends by itself within a moment, as one does whose pipes close because it is ending. */
+  endsSoon(): Promise<boolean>;
   /** Ends it and all that it started. `gently` first gives it a moment to leave by itself. */
   end(how: 'gently' | 'now'): Promise<void>;
 }
@@ -60,7 +62,8 @@ export async function startWarded(argv: readonly string[], env: NodeJS.ProcessEn
     lastWords = (lastWords + text).slice(-STDERR_KEPT);
   });
   const closed = once(child, 'close');
-  const ended = once(child, 'exit').then(async ([code, signal]) => {
+  const exited = once(child, 'exit');
+  const ended = exited.then(async ([code, signal]) => {
     // At once, before the system can give its id to another process.
     warden.stdin.end();
     await Promise.race([closed, sleep(LAST_OUTPUT_MS, null, { ref: false })]);
@@ -77,7 +80,9 @@ export async function startWarded(argv: readonly string[], env: NodeJS.ProcessEn
     for (const stream of [stdin, stdout, stderr, side]) stream.destroy();
   }
 
-  return { pid, stdin, stdout, side, ended, end };
+  const endsSoon = (): Promise<boolean> =>
+    Promise.race([exited.then(() => true), sleep(LAST_OUTPUT_MS, false, { ref: false })]);
+  return { pid, stdin, stdout, side, ended, endsSoon, end };
 }
 
 async function failureOf(child: ChildProcess): Promise<never> {

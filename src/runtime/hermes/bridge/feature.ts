@@ -29,6 +29,12 @@ export interface HermesActions {
     max_tokens: number;
     timeout: number;
   }): (Pick<HookPayloads['post_api_request'], 'model' | 'response_model' | 'usage' | 'cost'> & { text: string }) | null;
+  /** In a lane: takes on the task's folder, route, tools and hooks. `files` says that its tools work on files. */
+  prepare_lane(args: { cwd: string; route: object; tools: readonly string[]; manifest: object; files: boolean }): void;
+  /** In a lane: absolute paths, as Hermes's file tools will take them. Relative ones follow the shell's `cd`. */
+  resolve_paths(args: { paths: readonly string[]; task_id: string }): string[];
+  /** In a lane: answers once the bridge has heard every hook so far. */
+  flush(args: object): void;
 }
 
 /**
@@ -96,6 +102,8 @@ export interface SlashCommand {
 export interface Deciders {
   /** Text to add to this turn's user message, where it leaves the prompt cache whole. */
   pre_llm_call?(payload: HookPayloads['pre_llm_call'], context: BridgeContext): Maybe<string>;
+  /** Holds a model call back until it settles. */
+  pre_api_request?(payload: HookPayloads['pre_api_request'], context: BridgeContext): Maybe<void>;
   /** The reason to block the call. */
   pre_tool_call?(payload: HookPayloads['pre_tool_call'], context: BridgeContext): Maybe<string>;
   /** The result to give the model in place of this one. */
@@ -109,8 +117,6 @@ export interface BridgeFeature {
   readonly decide?: Deciders;
   readonly tools?: readonly Tool[];
   readonly commands?: readonly SlashCommand[];
-  /** New Hermes toolsets, each a list of tool names. */
-  readonly toolsets?: Readonly<Record<string, readonly string[]>>;
   /** Lines for the boot banner. */
   banner?(context: BridgeContext): Maybe<readonly BannerLine[]>;
   /** Returns the skin that a hosted Hermes should wear. */

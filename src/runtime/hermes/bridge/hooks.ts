@@ -14,6 +14,15 @@ interface OnRoute extends InSession {
   readonly api_request_id: string;
 }
 
+interface AnsweredCall extends OnRoute {
+  readonly response_model: string | null;
+  readonly usage: Readonly<
+    Record<'input_tokens' | 'output_tokens' | 'cache_read_tokens' | 'cache_write_tokens', number>
+  > | null;
+  /** Hermes's own price for this call. */
+  readonly cost: { readonly usd: number | null; readonly status: string; readonly model?: string } | null;
+}
+
 interface OfTool extends InSession {
   readonly tool_name: string;
   readonly args: Readonly<Record<string, unknown>>;
@@ -47,13 +56,13 @@ export interface HookPayloads {
     /** In the messenger gateway: how the request's last message ends. */
     readonly ending?: string;
   };
-  post_api_request: OnRoute & {
-    readonly response_model: string | null;
-    readonly usage: Readonly<
-      Record<'input_tokens' | 'output_tokens' | 'cache_read_tokens' | 'cache_write_tokens', number>
-    > | null;
-    /** Hermes's own price for this call. */
-    readonly cost: { readonly usd: number | null; readonly status: string; readonly model?: string } | null;
+  pre_api_request: OnRoute;
+  post_api_request: AnsweredCall;
+  /** A call outside the turn's loop, for a title or to compress the context. Hermes reports them from 0.21 on. */
+  post_auxiliary_call: AnsweredCall & {
+    readonly aux_task: string;
+    readonly started_at: number;
+    readonly error: string | null;
   };
   api_request_error: OnRoute & {
     readonly status_code: number | null;

@@ -8,7 +8,6 @@ export interface PluginManifest {
   /** The tool for each occasion. */
   readonly occasions: Partial<Record<Occasion, string>>;
   readonly commands: { name: string; description: string }[];
-  readonly toolsets: Record<string, readonly string[]>;
 }
 
 export function manifestOf(features: readonly BridgeFeature[]): PluginManifest {
@@ -24,6 +23,5 @@ export function manifestOf(features: readonly BridgeFeature[]): PluginManifest {
     commands: features
       .flatMap((feature) => feature.commands ?? [])
       .map(({ name, description }) => ({ name, description })),
-    toolsets: Object.assign({}, ...features.map((feature) => feature.toolsets)),
   };
 }

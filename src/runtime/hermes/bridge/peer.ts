@@ -11,6 +11,9 @@ interface Message {
   readonly error?: string;
 }
 
+/** The other end hung up before it answered. */
+export class PeerGone extends Error {}
+
 export interface Peer {
   request(method: string, params: unknown): Promise<unknown>;
   /** Settles once the other end has hung up and its last request has been handled. */
@@ -55,7 +58,7 @@ export function connectPeer(
   output.on('error', () => {}); // The other end is gone; its input ends next.
   const closed = new Promise((resolve) => lines.once('close', resolve)).then(async () => {
     open = false;
-    for (const request of waiting.values()) request.reject(new Error('Hermes has ended.'));
+    for (const request of waiting.values()) request.reject(new PeerGone('Hermes has ended.'));
     await Promise.all(handling);
   });
 
@@ -63,7 +66,7 @@ export function connectPeer(
     closed,
     request: (method, params) =>
       new Promise((resolve, reject) => {
-        if (!open) return reject(new Error('Hermes has ended.'));
+        if (!open) return reject(new PeerGone('Hermes has ended.'));
         waiting.set(++lastId, { resolve, reject });
         send({ id: lastId, method, params });
       }),

@@ -48,6 +48,9 @@ export function serveBridge(input: Readable, output: Writable, options: BridgeOp
         const additions = await gather((feature) => feature.decide?.pre_llm_call?.(payload, context));
         return additions.length > 0 ? { context: additions.join('\n\n') } : null;
       },
+      async pre_api_request(payload, context) {
+        await gather((feature) => feature.decide?.pre_api_request?.(payload, context));
+      },
       async pre_tool_call(payload, context) {
         try {
           for (const feature of features) {
@@ -106,7 +109,7 @@ export function serveBridge(input: Readable, output: Writable, options: BridgeOp
 /**
  * Serves a lane's plugin from this process, over a socket that the lane inherited as the descriptor named in
  * `OMH_LANE_FD`. A lane's features are its own, so their manifest goes first. If this end goes away, the plugin
- * refuses every tool call.
+ * ends the lane's process.
  */
 export function serveLane(socket: Duplex, options: BridgeOptions): Promise<void> {
   socket.write(`${JSON.stringify(manifestOf(options.features))}\n`);

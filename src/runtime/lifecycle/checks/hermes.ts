@@ -2,21 +2,19 @@ import { existsSync, rmSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { execa } from 'execa';
 import * as z from 'zod';
-import { laneProgram } from '../../agents/hermes/interpreter.ts';
 import { newChannel } from '../../chat/origin.ts';
-import { OmhError } from '../../errors.ts';
 import { hermesConfigPath, readHermesConfig } from '../../hermes/config.ts';
 import { connectionChanges, pluginFolder } from '../../hermes/connect.ts';
 import { isPluginEnabled } from '../../hermes/enable-plugin.ts';
-import { hermesHome } from '../../hermes/home.ts';
 import { OFFLINE_ENV } from '../../hermes/offline-env.ts';
 import { hasOriginalPlugin, installedPluginDir } from '../../hermes/original.ts';
 import { isOwnFolder, staleFiles } from '../../hermes/plugin-folder.ts';
+import { programCommand, usersHermes } from '../../hermes/programs.ts';
 import { holdsSetting } from '../../hermes/revert-config.ts';
 import { SESSION_PLUGIN, sessionPluginEnv } from '../../hermes/session-plugin.ts';
 import { configText } from '../../hermes/write-config.ts';
 import { hasProvider, installProvider, PROVIDER_SETTING, providerDir, providerFolder } from '../../memory/provider.ts';
-import { packagePath, statePath } from '../../paths.ts';
+import { statePath } from '../../paths.ts';
 import { cleanEnvironment } from '../../processes/environment.ts';
 import { readSettings } from '../../settings.ts';
 import { listNames } from '../../text/list-names.ts';
@@ -24,19 +22,19 @@ import { ownVersion } from '../update/installation.ts';
 import { type Finding, fail, mendable, ok, REINSTALL, warn } from './check.ts';
 
 const PROBE_TIMEOUT_MS = 90_000;
-const PROBED = z.object({
-  plugins: z.array(z.object({ name: z.string(), enabled: z.boolean(), error: z.string().nullable(), tools: z.int() })),
-  reply: z.string().nullable(),
-});
+const PROBED = z.object({ tools: z.int(), reply: z.string() });
+/** How `plugin/programs/loading.py` says it. */
+const NOT_LOADED = /^omh's plugin did not load \((.*)\), and nothing/;
 
 export async function checkHermes(home: string): Promise<Finding> {
-  const { executable } = (await laneProgram()).installation;
+  const { installation } = await usersHermes();
+  programCommand(installation, 'lane');
   if (basename(dirname(home)) === 'profiles' && !existsSync(home)) {
     return fail(`The profile in use, ${home}, does not exist.`, 'Choose another with `hermes profile use NAME`.');
   }
   readHermesConfig(home);
   configText(home);
-  return ok(`${executable}, with its home in ${home}`);
+  return ok(`${installation.executable}, with its home in ${home}`);
 }
 
 /** As bare `omh` and every lane load it: brought along for one process. */
@@ -47,7 +45,7 @@ export async function checkSessionPlugin(home: string): Promise<Finding> {
       'Run `omh setup --replace-original`; its plugin is kept.',
     );
   }
-  const env = sessionPluginEnv((await laneProgram()).installation);
+  const env = sessionPluginEnv((await usersHermes()).installation);
   const finding = await load(home, SESSION_PLUGIN, { ...env, OMH_CHANNEL: newChannel() });
   const path = env.HERMES_BUNDLED_PLUGINS;
   if (finding.fix !== REINSTALL || !path) return finding;
@@ -83,39 +81,39 @@ export function checkMemoryProvider(home: string): Finding {
 }
 
 /** Hermes's own loader takes the plugin, and `/omh --version` goes over the bridge and comes back. */
-async function load(home: string, name: string, env: Record<string, string>): Promise<Finding> {
-  const { plugins, reply } = await probe(env);
-  const plugin = plugins.find((each) => each.name === name);
-  if (plugins.length === 0)
-    return fail('Hermes loads no plugins at all.', `Unset HERMES_SAFE_MODE, here and in ${home}/.env.`);
-  if (!plugin?.enabled) {
-    const cause = plugin?.error ?? 'it did not find it';
-    const isChoice = /disabled|not enabled/.test(cause);
-    const fix = isChoice ? `Correct plugins.enabled and plugins.disabled in ${hermesConfigPath(home)}.` : REINSTALL;
-    return fail(`Hermes did not load the plugin ${name}: ${cause}`, fix);
-  }
-  if (reply?.trim() !== ownVersion()) {
-    return fail(
-      `Hermes loaded the plugin, but /omh did not get through the bridge: ${reply ?? 'there is no such command'}`,
-      'Mend the other failures first. `omh bridge` prints why it stops, if it does.',
-    );
-  }
-  return ok(`Hermes loaded it with ${plugin.tools} tools, and the bridge answered`);
-}
-
-async function probe(extra: Record<string, string>): Promise<z.infer<typeof PROBED>> {
-  const { argv, installation } = await laneProgram();
-  const env = cleanEnvironment({ ...OFFLINE_ENV, HERMES_HOME: hermesHome() });
+async function load(home: string, name: string, extra: Record<string, string>): Promise<Finding> {
+  const hermes = await usersHermes();
+  const env = cleanEnvironment({ ...OFFLINE_ENV, HERMES_HOME: hermes.home });
   // Inside omh's own chat, plain `hermes` would otherwise find the session's plugin too.
   if (env.HERMES_BUNDLED_PLUGINS?.startsWith(statePath())) delete env.HERMES_BUNDLED_PLUGINS;
-  const args = ['-P', packagePath('plugin', 'probe.py'), installation.root ?? ''];
+  const [python, ...args] = programCommand(hermes.installation, 'probe', name);
   const options = { extendEnv: false, stdin: 'ignore', timeout: PROBE_TIMEOUT_MS, reject: false } as const;
-  const { failed, timedOut, stdout, stderr } = await execa(argv[0], args, { ...options, env: { ...env, ...extra } });
-  const answer = stdout.split('\n').findLast((line) => line.startsWith('{"plugins"'));
-  if (!failed && answer) return PROBED.parse(JSON.parse(answer));
-  const cause = timedOut ? `no answer in ${PROBE_TIMEOUT_MS / 1000} s` : stderr.trim().split('\n').at(-1);
-  throw new OmhError(
-    `Hermes could not load its plugins: ${cause}`,
-    'Check that `hermes` starts by itself. Reinstall it, or set OMH_HERMES to one that works.',
+  const { failed, timedOut, stdout, stderr } = await execa(python, args, { ...options, env: { ...env, ...extra } });
+  const answer = stdout.split('\n').findLast((line) => line.startsWith('{"tools"'));
+  if (failed || !answer) {
+    const lastLine = stderr.trim().split('\n').at(-1) ?? '';
+    return notLoaded(home, name, timedOut ? `no answer in ${PROBE_TIMEOUT_MS / 1000} s` : lastLine);
+  }
+  const { tools, reply } = PROBED.parse(JSON.parse(answer));
+  if (reply.trim() === ownVersion()) return ok(`Hermes loaded it with ${tools} tools, and the bridge answered`);
+  return fail(
+    `Hermes loaded the plugin, but /omh did not get through the bridge: ${reply}`,
+    'Mend the other failures first. `omh bridge` prints why it stops, if it does.',
   );
+}
+
+function notLoaded(home: string, name: string, lastLine: string): Finding {
+  const cause = NOT_LOADED.exec(lastLine)?.[1];
+  if (!cause) {
+    return fail(
+      `Hermes could not load its plugins: ${lastLine}`,
+      'Check that `hermes` starts by itself. Reinstall it, or set OMH_HERMES to one that works.',
+    );
+  }
+  if (cause.includes('SAFE_MODE')) {
+    return fail('Hermes loads no plugins at all.', `Unset HERMES_SAFE_MODE, here and in ${home}/.env.`);
+  }
+  const choice = /disabled|not in plugins.enabled/.exec(cause)?.[0];
+  const fix = choice ? `Correct plugins.enabled and plugins.disabled in ${hermesConfigPath(home)}.` : REINSTALL;
+  return fail(`Hermes did not load the plugin ${name}: ${choice ?? cause}`, fix);
 }

@@ -153,7 +153,17 @@ export class Conversation {
       case 'call':
         // A conversation is worth resuming only once the model has said something in it.
         if (this.session && this.session !== session) record({ type: 'session-opened', node, session: this.session });
-        record({ type: 'called', node, model: event.model, usage: event.usage, cost: event.cost });
+        record({
+          type: 'called',
+          node,
+          model: event.model,
+          usage: event.usage,
+          cost: event.cost,
+          ...(event.aside && { aside: true }),
+        });
+        break;
+      case 'notice':
+        record({ type: 'remarked', node, remark: event.text });
         break;
       case 'permission': {
         const text = maskSecrets(`Allow \`${event.action}\`? ${event.reason}`);

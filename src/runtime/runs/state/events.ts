@@ -204,6 +204,8 @@ export type Observation =
       readonly model: string;
       readonly usage: Usage;
       readonly cost: Cost;
+      /** For the agent's own upkeep, such as compressing its context. */
+      readonly aside?: true;
     }
   /** The agent has ended, and its worktree is ready for the person who takes over. */
   | { readonly type: 'lent'; readonly node: string; readonly workplace: Workplace }

@@ -267,7 +267,7 @@ function applyToNode(state: RunState, each: NodeState, event: NodeEvent): void {
       break;
     case 'called':
       each.turns++;
-      each.observedModel = event.model;
+      if (!event.aside) each.observedModel = event.model;
       each.usage = addUsage(each.usage, event.usage);
       each.spend = addCost(each.spend, event.cost);
       state.lastCaller = state.spend.usd < state.limits.usd ? each : null;

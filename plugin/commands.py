@@ -1,0 +1,40 @@
+"""Slash commands, which go to the bridge together with the conversation that they came from."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from . import conversations, messenger
+from .bridge import Bridge, BridgeError
+
+
+def register(ctx: Any, bridge: Bridge) -> None:
+    for command in bridge.manifest["commands"]:
+        ctx.register_command(command["name"], _command(bridge, command["name"]), command["description"])
+
+
+def _command(bridge: Bridge, name: str) -> Callable[[str], str | Awaitable[str]]:
+    def run(args: str, conversation: conversations.Conversation | None) -> str:
+        if conversation is None:
+            return "omh cannot tell which conversation this command came from, so it did not run."
+        try:
+            return str(bridge.request("command", {"name": name, "args": args, "conversation": conversation}))
+        except BridgeError as error:
+            return str(error)
+
+    def run_for_messenger(args: str) -> str:
+        if refusal := messenger.refusal(name):
+            return refusal
+        conversation = conversations.of_command()
+        reply = run(args, conversation)
+        address = conversation and conversation["address"]
+        return (address and messenger.formatted(reply, address["source"])) or reply
+
+    def handler(args: str) -> str | Awaitable[str]:
+        if messenger.runner():
+            # The gateway calls this on the one loop that serves every conversation.
+            return messenger.off_the_loop(run_for_messenger, args)
+        return run(args, conversations.of_command())
+
+    return handler

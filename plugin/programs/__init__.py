@@ -1,0 +1,1 @@
+"""Programs that omh runs inside Hermes's Python. `start.py` starts each by its name."""

@@ -1,0 +1,49 @@
+import { describeError } from '../../errors.ts';
+import { serveLane } from '../../hermes/bridge/serve.ts';
+import { readHermesConfig } from '../../hermes/config.ts';
+import { type Hermes, programCommand } from '../../hermes/programs.ts';
+import { sessionPluginEnv } from '../../hermes/session-plugin.ts';
+import { EventLog } from '../../log/event-log.ts';
+import type { AgentProcess, Workplace } from '../agent.ts';
+import { Exchange } from '../exchange.ts';
+import { agentEnvironment } from '../process/environment.ts';
+import { startWarded } from '../process/warded-process.ts';
+import { readAgentSettings } from '../settings.ts';
+import { supervise } from '../supervise.ts';
+import { HermesConversation, type Manner } from './conversation.ts';
+
+export interface Launch extends Manner {
+  /** The whole environment, in place of this process's. */
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+/** Starts Hermes's gateway with the plugin watching it. */
+export async function launchHermes(hermes: Hermes, workplace: Workplace, launch: Launch): Promise<AgentProcess> {
+  const { installation, home } = hermes;
+  const flags = readAgentSettings().hermes.localShell ? ['--local-shell'] : [];
+  const command = programCommand(installation, launch.program, ...flags);
+  // Throws on a broken config, where Hermes would run on its defaults.
+  readHermesConfig(home);
+  const log = new EventLog();
+  const child = await startWarded(command, {
+    ...agentEnvironment(workplace, () => !launch.env),
+    ...launch.env,
+    ...sessionPluginEnv(installation),
+    HERMES_HOME: home,
+    TERMINAL_CWD: workplace.cwd,
+    OMH_LANE_FD: '3',
+  });
+  const exchange = new Exchange();
+  const conversation = new HermesConversation(child, workplace, exchange, launch);
+  void serveLane(child.side, {
+    features: conversation.features,
+    log,
+    channel: `lane-${child.pid}-${Date.now()}`,
+    onFault: (error) => exchange.keepUnknown(`A lane feature failed: ${describeError(error)}`),
+  }).then(async () => {
+    log.close();
+    // A process that has ended says why, and that says more.
+    if (!(await child.endsSoon())) exchange.lostSight("Hermes's plugin lost its bridge to omh.");
+  });
+  return supervise('Hermes', child, exchange, conversation);
+}
