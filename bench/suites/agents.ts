@@ -1,9 +1,13 @@
 import type { Owner } from '../../src/runtime/agents/agent.ts';
+import { runTrial } from '../../src/runtime/agents/hermes/trial/run.ts';
 import { agentFor } from '../../src/runtime/agents/owners.ts';
+import { inspectHermes } from '../../src/runtime/hermes/installation.ts';
 import { OWNERS, useExecutors } from '../../tests/support/executors.ts';
+import { TEST_HERMES } from '../../tests/support/pinned-hermes.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';
 import { type Figure, median, ms } from '../measure.ts';
 
+const TRIAL_LIMIT_MS = 8000;
 const ROUNDS = 5;
 const LIMIT_MS = 1000;
 const TASK = { prompt: 'Look around.', route: { model: null, provider: null, effort: null } };
@@ -27,6 +31,17 @@ export async function* measure(box: Sandbox): AsyncIterable<Figure> {
     if (outcome.status !== 'finished') throw new Error(`The ${owner} lane ended as ${JSON.stringify(outcome)}`);
     return { ahead: calledAt - startedAt, cold: calledAt - launchedAt };
   }
+
+  const hermes = await inspectHermes(TEST_HERMES);
+  const trials = [];
+  for (let count = 0; count < 3; count++) trials.push((await runTrial(hermes)).record.seconds * 1000);
+  yield {
+    name: 'hermes: the trial of a new build, once',
+    measured: ms(median(trials)),
+    baseline: `one lane from launch to its first call ${ms((await round('hermes')).cold)}`,
+    target: `≤ ${ms(TRIAL_LIMIT_MS)}`,
+    met: median(trials) <= TRIAL_LIMIT_MS,
+  };
 
   for (const owner of OWNERS) {
     const rounds = [];

@@ -36,6 +36,7 @@ SETTINGS: dict[str, Any] = {
     # Each of these would call a model or a server that the task did not ask for.
     "auxiliary": {"title_generation": {"enabled": False}, "background_review": {"enabled": False}},
     "desktop": {"auto_continue": {"enabled": False}},
+    "onboarding": {"profile_build": "off"},
     "skills": {"creation_nudge_interval": 0},
     "memory": {"nudge_interval": 0, "provider": ""},
     "curator": {"enabled": False},

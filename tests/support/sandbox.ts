@@ -20,7 +20,7 @@ import { omhCommand } from '../../src/runtime/paths.ts';
 import { writeOfflineHome } from '../../src/runtime/scripted-model/offline-home.ts';
 import type { Script } from '../../src/runtime/scripted-model/script.ts';
 import { type Prices, type ScriptedModel, startScriptedModel } from '../../src/runtime/scripted-model/server.ts';
-import { TEST_HERMES } from './pinned-hermes.ts';
+import { lendTrial, TEST_HERMES } from './pinned-hermes.ts';
 
 export type Sandbox = ReturnType<typeof createSandbox>;
 
@@ -90,6 +90,7 @@ export function createSandbox(parent = tmpdir()) {
       const model = await startScriptedModel(script, prices);
       cleanups.push(model.close);
       writeOfflineHome(hermesHome, await inspectHermes(TEST_HERMES), model.url, config?.(model.url));
+      lendTrial(omhHome);
       return model;
     },
 

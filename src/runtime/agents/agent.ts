@@ -52,7 +52,8 @@ export type AgentOutcome =
   | { readonly status: 'finished'; readonly text: string; readonly denied?: readonly string[] }
   /** `resetsAt` is when a usage limit lifts, in milliseconds since the epoch, if the provider said. */
   | { readonly status: 'rejected'; readonly rejection: Rejection; readonly error: string; readonly resetsAt?: number }
-  | { readonly status: 'failed'; readonly error: string }
+  /** `unwatched` says that omh stopped it, for doing what it did not report. */
+  | { readonly status: 'failed'; readonly error: string; readonly unwatched?: true }
   | { readonly status: 'stopped' };
 
 export type AgentEvent =

@@ -3,7 +3,6 @@ import { describeError } from '../errors.ts';
 import { plainLine } from '../text/plain-text.ts';
 import { maskSecrets } from '../text/secrets.ts';
 import type { AgentEvent, AgentTask, ToolCall } from './agent.ts';
-import { deferred } from './deferred.ts';
 
 const MAX_UNKNOWN_EVENTS = 200;
 const MAX_UNKNOWN_LENGTH = 4096;
@@ -16,9 +15,8 @@ export class Exchange {
   readonly denied: string[] = [];
   /** How many model calls the agent has reported. */
   calls = 0;
-  private readonly blindness = deferred<string>();
-  /** Settles, with the cause, if omh finds that it cannot watch the agent. */
-  readonly unwatched = this.blindness.promise;
+  /** Hears the cause, if omh finds that it cannot watch the agent. */
+  onLostSight: (error: string) => void = () => {};
   private readonly steers: string[] = [];
   private readonly questions = new Map<string, (allow: boolean) => void>();
   private early: AgentEvent[] = [];
@@ -45,7 +43,7 @@ export class Exchange {
 
   /** The agent did something that it did not report, so no cap or guard can be relied on. That ends its task. */
   lostSight(cause: string): void {
-    this.blindness.resolve(`${cause} omh stopped it, since no lane runs unwatched. Run \`omh doctor\`.`);
+    this.onLostSight(`${cause} omh stopped it, since no lane runs unwatched.`);
   }
 
   /** One model call. The user's price file fills in where the agent has no price. */

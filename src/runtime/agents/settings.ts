@@ -21,7 +21,7 @@ const EXECUTOR = z
 
 const SETTINGS = z.strictObject({
   version: z.literal(1, 'must be the number 1; a later version needs a later omh').default(1),
-  hermes: z.strictObject({ localShell: z.boolean().default(false) }).prefault({}),
+  hermes: z.strictObject({ localShell: z.boolean().default(false), privateCopy: z.boolean().optional() }).prefault({}),
   'claude-code': EXECUTOR,
   codex: EXECUTOR,
 });
@@ -44,7 +44,7 @@ const EXECUTOR_VALUES = {
   passEnv: 'names of variables',
 };
 const VALUES: Readonly<Record<Owner, Record<string, string>>> = {
-  hermes: { localShell: 'true or false' },
+  hermes: { localShell: 'true or false', privateCopy: 'true or false' },
   'claude-code': EXECUTOR_VALUES,
   codex: EXECUTOR_VALUES,
 };

@@ -33,7 +33,7 @@ export function supervise(
   let phase: 'launched' | 'opening' | 'talking' | 'over' = 'launched';
   let patience: NodeJS.Timeout | undefined;
   void child.ended.then((how) => cutShort.resolve({ status: 'failed', error: `${name} ${how}` }));
-  void exchange.unwatched.then((error) => cutShort.resolve({ status: 'failed', error }));
+  exchange.onLostSight = (error) => cutShort.resolve({ status: 'failed', error, unwatched: true });
 
   async function converse(task: AgentTask): Promise<AgentOutcome> {
     await conversation.open(task);

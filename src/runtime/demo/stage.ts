@@ -1,12 +1,13 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
 import { execa } from 'execa';
+import { keptTrial, trialPath } from '../agents/hermes/trial/record.ts';
 import { OmhError } from '../errors.ts';
 import { writeAtomically } from '../files/atomic-write.ts';
 import type { HermesInstallation } from '../hermes/installation.ts';
-import { OFFLINE_ENV } from '../hermes/offline-env.ts';
-import { writeOfflineHome } from '../scripted-model/offline-home.ts';
+import { omhHome } from '../paths.ts';
+import { offlineEnvironment, writeOfflineHome } from '../scripted-model/offline-home.ts';
 import type { Script } from '../scripted-model/script.ts';
 import { startScriptedModel } from '../scripted-model/server.ts';
 import { SAMPLE_REPOSITORY } from './sample.ts';
@@ -32,24 +33,16 @@ export async function setStage(hermes: HermesInstallation, script: Script): Prom
   const removeFiles = (): void => rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   const remove = (): Promise<void> => model.close().then(removeFiles);
 
-  const proxy = new URL(model.url).origin;
   const env = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => KEPT_VARIABLES.test(name))),
-    PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
-    ...OFFLINE_ENV,
-    HOME: home,
-    // Hermes leaves a file there for each shell.
-    TMPDIR: home,
+    ...offlineEnvironment(home, model.url),
     OMH_HERMES: hermes.executable,
-    PYTHONUSERBASE: process.env.PYTHONUSERBASE ?? join(homedir(), '.local'),
-    // The scripted server is no proxy, so whatever tries the network through it fails at once.
-    http_proxy: proxy,
-    https_proxy: proxy,
-    no_proxy: '127.0.0.1',
   };
 
   try {
     writeOfflineHome(hermesHome, hermes, model.url);
+    const trial = keptTrial(hermes);
+    if (trial) writeAtomically(join(home, '.omh', relative(omhHome(), trialPath(hermes))), JSON.stringify(trial));
     const chains = { schema_version: 'mixture_chain_overrides/v1', categories: DEMO_CHAINS };
     writeAtomically(join(home, '.omh', 'routing', 'model-chains.json'), JSON.stringify(chains));
     writeAtomically(join(home, '.gitconfig'), '[user]\nname = omh demo\nemail = demo@example.com\n');

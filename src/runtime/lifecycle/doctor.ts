@@ -38,6 +38,7 @@ export const RUNTIME_CHECKS: readonly Check[] = [
     startsHermes: true,
     run: async (home) => (await hermes()).checkInstalledPlugin(home),
   },
+  { name: 'trial', needs: ['hermes', 'store'], run: async () => (await hermes()).checkTrial() },
   { name: 'provider', needs: ['hermes'], startsHermes: true, run: async () => (await models()).checkOwner('hermes') },
   { name: 'routes', run: async () => (await models()).checkRoutes() },
   { name: 'claude-code', needs: ['settings'], run: async () => (await models()).checkOwner('claude-code') },

@@ -1,7 +1,6 @@
 import type { Capabilities } from '../agents/agent.ts';
 import { agentFor } from '../agents/owners.ts';
 import { InputError, OmhError } from '../errors.ts';
-import { requireHermes } from '../hermes/locate.ts';
 import { findGraphProblem, type GraphProblem, MAX_NODES } from './graph/check.ts';
 import { type GraphNode, lanesOf, writesOf } from './graph/node.ts';
 import { type Linked, orderOverlaps } from './graph/order.ts';
@@ -54,7 +53,7 @@ async function routesOf(node: GraphNode, planner: RoutePlanner | null): Promise<
 
 /**
  * Makes sure that each owner of these nodes can run a lane, and returns what is newly known of them. Hermes is only
- * looked for, since probing it takes as long as starting it.
+ * looked for, and its trial looked up, since probing it takes as long as starting it.
  */
 export async function probeOwners(
   nodes: readonly GraphNode[],
@@ -64,7 +63,7 @@ export async function probeOwners(
   const owners = new Set(
     nodes.flatMap(lanesOf).flatMap((node) => (node.kind === 'agent' ? (node.owner ?? 'hermes') : [])),
   );
-  if (owners.delete('hermes')) requireHermes();
+  if (owners.delete('hermes')) await (await import('../agents/hermes/trial/trust.ts')).refuseIfKnownUnsafe();
   for (const { owner } of known) owners.delete(owner);
   const probed = await Promise.all([...owners].map((owner) => agentFor(owner).probe(cwd)));
   const problem = probed.find(({ problem }) => problem)?.problem;

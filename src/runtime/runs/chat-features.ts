@@ -1,3 +1,4 @@
+import { trialBannerFeature } from '../agents/hermes/trial/banner.ts';
 import { splitFlags } from '../chat/leading-flags.ts';
 import { runOmhForChat, splitWords } from '../chat/omh-command.ts';
 import type { BridgeFeature } from '../hermes/bridge/feature.ts';
@@ -6,7 +7,7 @@ import { Mailroom } from './chat/mailroom.ts';
 
 export function runFeatures(): BridgeFeature[] {
   const mailroom = new Mailroom();
-  return [runCommands, mailroom.feature, delegationFeature(mailroom)];
+  return [runCommands, mailroom.feature, delegationFeature(mailroom), trialBannerFeature];
 }
 
 const runCommands: BridgeFeature = {

@@ -1,8 +1,27 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { hermesRoot } from '../hermes/home.ts';
 import type { HermesInstallation } from '../hermes/installation.ts';
+import { OFFLINE_ENV } from '../hermes/offline-env.ts';
+
+/** All the variables of a program in a throwaway home. No key of the user's is among them. */
+export function offlineEnvironment(home: string, modelUrl: string): Record<string, string> {
+  // The scripted server is no proxy, so whatever tries the network through it fails at once.
+  const proxy = new URL(modelUrl).origin;
+  return {
+    PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
+    ...OFFLINE_ENV,
+    HOME: home,
+    // Hermes leaves a file there for each shell.
+    TMPDIR: home,
+    PYTHONUSERBASE: process.env.PYTHONUSERBASE ?? join(homedir(), '.local'),
+    http_proxy: proxy,
+    https_proxy: proxy,
+    no_proxy: '127.0.0.1',
+  };
+}
 
 /** Writes a Hermes home that talks to the scripted model and to nothing else. Keys in `extra` replace whole sections. */
 export function writeOfflineHome(home: string, hermes: HermesInstallation, modelUrl: string, extra: object = {}): void {

@@ -12,6 +12,7 @@ import type { Conversation } from '../supervise.ts';
 import { writtenPath } from '../worktree-paths.ts';
 import { readTurnError } from './errors.ts';
 import { toolsFor } from './tools.ts';
+import { type TrialRecord, whatIsOff } from './trial/record.ts';
 import { Watcher } from './watcher.ts';
 
 /** Events that are understood and say nothing that the hooks do not. */
@@ -38,6 +39,8 @@ export interface Manner {
   readonly program: 'lane' | 'baseline';
   /** Beyond those of its workplace. */
   readonly tools?: readonly string[];
+  /** The task waits for this, and fails if it does. Only the trial's own lanes have none. */
+  readonly trial?: Promise<TrialRecord>;
 }
 
 /** Speaks `tui_gateway` on stdio, and to the plugin in it over the bridge. */
@@ -50,7 +53,6 @@ export class HermesConversation implements Conversation {
   private readonly rpc: Rpc;
   private readonly watcher: Watcher;
   private readonly tools: string[];
-  private readonly startedTools = new Set<string>();
   private session = { session_id: '' };
   private turnEnd = deferred<TurnEnd>();
   private idle = deferred();
@@ -86,8 +88,12 @@ export class HermesConversation implements Conversation {
     this.features = [this.watcher.feature, { start: this.bridge.resolve }];
   }
 
-  async open({ route, resume, features = [] }: AgentTask): Promise<void> {
+  async open({ route, features = [], ...task }: AgentTask): Promise<void> {
     const { cwd, access } = this.workplace;
+    const trial = await this.manner.trial;
+    const off = trial && whatIsOff(trial);
+    if (off) this.exchange.emit({ type: 'notice', text: off });
+    const resume = trial?.faults.resume ? undefined : task.resume;
     await this.warm;
     this.features.push(...features);
     const manifest = manifestOf(this.features);
@@ -143,13 +149,7 @@ export class HermesConversation implements Conversation {
     // Sent once a turn has been put away. A prompt before that would count as an interruption.
     'session.info': () => this.idle.resolve(),
     error: ({ message }: { message: string }) => this.turnEnd.resolve({ status: 'error', text: message }),
-    'tool.start': ({ tool_id, name }: ToolEvent) => {
-      this.startedTools.add(tool_id);
-      this.afterHooks(() => this.watcher.sawToolStart(name));
-    },
-    'tool.complete': ({ tool_id, name }: ToolEvent) => {
-      if (this.startedTools.delete(tool_id)) this.afterHooks(() => this.watcher.sawToolEnd(tool_id, name));
-    },
+    'tool.start': ({ tool_id, name }: ToolEvent) => this.afterHooks(() => this.watcher.sawToolStart(tool_id, name)),
     // Before 0.21 a question is an event, and Hermes matches answers to questions by their order alone.
     'approval.request': (approval: Approval) => {
       const answer = this.approve(approval);

@@ -1,6 +1,5 @@
 import { describeError } from '../../errors.ts';
 import { serveLane } from '../../hermes/bridge/serve.ts';
-import { readHermesConfig } from '../../hermes/config.ts';
 import { type Hermes, programCommand } from '../../hermes/programs.ts';
 import { sessionPluginEnv } from '../../hermes/session-plugin.ts';
 import { EventLog } from '../../log/event-log.ts';
@@ -22,8 +21,6 @@ export async function launchHermes(hermes: Hermes, workplace: Workplace, launch:
   const { installation, home } = hermes;
   const flags = readAgentSettings().hermes.localShell ? ['--local-shell'] : [];
   const command = programCommand(installation, launch.program, ...flags);
-  // Throws on a broken config, where Hermes would run on its defaults.
-  readHermesConfig(home);
   const log = new EventLog();
   const child = await startWarded(command, {
     ...agentEnvironment(workplace, () => !launch.env),
@@ -40,10 +37,13 @@ export async function launchHermes(hermes: Hermes, workplace: Workplace, launch:
     log,
     channel: `lane-${child.pid}-${Date.now()}`,
     onFault: (error) => exchange.keepUnknown(`A lane feature failed: ${describeError(error)}`),
-  }).then(async () => {
-    log.close();
+  }).finally(() => log.close());
+  const lostBridge = (): void => exchange.lostSight("Hermes's plugin lost its bridge to omh.");
+  child.side.once('end', async () => {
     // A process that has ended says why, and that says more.
-    if (!(await child.endsSoon())) exchange.lostSight("Hermes's plugin lost its bridge to omh.");
+    if (!(await child.endsSoon())) lostBridge();
   });
+  // The plugin ends the process itself when it finds the bridge gone, with these last words.
+  void child.ended.then((how) => how.includes('lost its bridge') && lostBridge());
   return supervise('Hermes', child, exchange, conversation);
 }

@@ -71,12 +71,10 @@ export class Watcher {
     if (!this.isReplyCounted) this.exchange.lostSight('Hermes replied, and reported no model call behind that.');
   }
 
-  sawToolStart(name: string): void {
-    if (!this.request && this.attempts.size === 0) this.uncountedTool(name);
-  }
-
-  sawToolEnd(id: string, name: string): void {
-    if (!this.guarded.has(id)) this.exchange.lostSight(`Hermes ran ${name} without asking omh's guard.`);
+  sawToolStart(id: string, name: string): void {
+    if (this.guarded.has(id)) return;
+    if (this.attempts.size === 0) this.uncountedTool(name);
+    else this.exchange.lostSight(`Hermes ran ${name} without asking omh's guard.`);
   }
 
   private count({ api_request_id: id }: HookPayloads['pre_api_request']): string {

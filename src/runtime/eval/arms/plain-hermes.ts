@@ -1,7 +1,6 @@
 import type { AgentEvent, Route } from '../../agents/agent.ts';
-import { launchHermes } from '../../agents/hermes/launch.ts';
+import { launchTrusted } from '../../agents/hermes/hermes-agent.ts';
 import { describeError, OmhError } from '../../errors.ts';
-import { usersHermes } from '../../hermes/programs.ts';
 import { resolveChain } from '../../routing/resolve.ts';
 import { loadRouting } from '../../routing/settings.ts';
 import type { Cap } from '../../runs/state/events.ts';
@@ -17,7 +16,7 @@ const CAP_NAMES = { usd: 'spend', minutes: 'time', turns: 'turn' };
 export const plainHermes: Arm = async ({ project: cwd, model, prompt, temporary, limits, signal, onCall }) => {
   const [route = OWN_CHOICE] = model ? resolveChain(loadRouting(), { owner: 'hermes', prompt, model }).routes : [];
   const workplace = { cwd, access: 'write', env: { TMPDIR: temporary } } as const;
-  const agent = await launchHermes(await usersHermes(), workplace, { program: 'baseline', tools: OWN_TOOLS });
+  const agent = await launchTrusted(workplace, { program: 'baseline', tools: OWN_TOOLS });
   const seen = { turns: 0, usd: 0, toolCalls: '', cap: null as Cap | null };
 
   const stopAt = (cap: Cap): Promise<void> => {

@@ -2,6 +2,9 @@ import { existsSync, rmSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { execa } from 'execa';
 import * as z from 'zod';
+import { hermesForLanes } from '../../agents/hermes/private-copy.ts';
+import { keptTrial, nameOf, PARTS, whatIsOff } from '../../agents/hermes/trial/record.ts';
+import { requireTrust, tryAgain } from '../../agents/hermes/trial/trust.ts';
 import { newChannel } from '../../chat/origin.ts';
 import { hermesConfigPath, readHermesConfig } from '../../hermes/config.ts';
 import { connectionChanges, pluginFolder } from '../../hermes/connect.ts';
@@ -35,6 +38,25 @@ export async function checkHermes(home: string): Promise<Finding> {
   readHermesConfig(home);
   configText(home);
   return ok(`${installation.executable}, with its home in ${home}`);
+}
+
+/** A trial that found a fault is run again, since the person may have mended its cause. */
+export async function checkTrial(): Promise<Finding> {
+  const hermes = await hermesForLanes();
+  const kept = keptTrial(hermes.installation);
+  const record = kept && Object.keys(kept.faults).length === 0 ? kept : await tryAgain(hermes.installation);
+  await requireTrust(hermes, record);
+  if (record.unwatched) {
+    return warn(
+      `${nameOf(record)} passed its trial, but not in your latest lane. ${record.unwatched}`,
+      `Look for another plugin or a hook in ${hermes.home} that gets in the way. A lane that finishes clears this.`,
+    );
+  }
+  const off = whatIsOff(record);
+  if (off) return warn(`Lanes run, but this is ${off}. ${Object.values(record.faults).join(' ')}`, 'Try `omh update`.');
+  const parts = Object.values(PARTS).map(({ title }) => title);
+  const day = new Date(record.at).toISOString().slice(0, 10);
+  return ok(`${nameOf(record)} was tried on ${day}, in ${record.seconds} s: ${parts.join(', ')}`);
 }
 
 /** As bare `omh` and every lane load it: brought along for one process. */
