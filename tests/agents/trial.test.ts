@@ -11,7 +11,7 @@ import { useExecutors, wrapProgram } from '../support/executors.ts';
 import { copyPackage } from '../support/package-copy.ts';
 import { TEST_HERMES } from '../support/pinned-hermes.ts';
 import { snapshotTree } from '../support/tree-snapshot.ts';
-import { inOrder, runLane, workshop, writeSettings } from './lane.ts';
+import { allowAll, inOrder, runLane, workshop, writeSettings } from './lane.ts';
 
 const SABOTAGE = readFileSync(packagePath('tests', 'fixtures', 'hermes', 'sabotage.py'), 'utf8');
 const NOTE = { gate: 'test -f note.txt', nodes: [{ id: 'note', prompt: 'Write the note.', writes: ['note.txt'] }] };
@@ -33,13 +33,13 @@ function sabotaged(box, way: string) {
 
 /** The same breaks from a plugin in the user's home, which the trial never meets. */
 function besidePlugin(way: string) {
-  return async (script) => {
+  return async (script, options?) => {
     const { box, model } = await workshop(script, { config: () => ({ plugins: { enabled: ['saboteur'] } }) });
     box.write({
       [join(box.hermesHome, 'plugins', 'saboteur', 'plugin.yaml')]: 'name: saboteur\nversion: "1"\n',
       [join(box.hermesHome, 'plugins', 'saboteur', '__init__.py')]: `${SABOTAGE}\nregister = ${way}\n`,
     });
-    return { box, model, lane: await runLane(box, 'hermes') };
+    return { box, model, lane: await runLane(box, 'hermes', options) };
   };
 }
 
@@ -147,6 +147,21 @@ test('a lane goes on counting and guarding while Hermes reloads its plugins', as
   expect(model.requests).toHaveLength(3);
   expect(lane.tokens()).toEqual({ input: 1200, cached: 1800, output: 150 });
   expect(lane.of('tool-started')).toHaveLength(2);
+});
+
+test('a dangerous command is a question where Hermes asks by a request', async () => {
+  const script = inOrder(shell('mkdir gone'), shell('rm -rf gone'));
+  const { box, lane } = await besidePlugin('approvals_as_requests')(script, { react: allowAll });
+
+  expect(lane.of('permission')).toMatchObject([{ action: 'rm -rf gone' }]);
+  expect(lane.outcome).toEqual({ status: 'finished', text: 'Done.' });
+  expect(existsSync(join(box.project, 'gone'))).toBe(false);
+});
+
+test('a call that Hermes makes on the side is counted with the lane’s', async () => {
+  const { lane } = await besidePlugin('auxiliary_calls')(inOrder(shell('true')));
+
+  expect(lane.of('call')).toMatchObject([{}, { model: 'small', aside: true, usage: { input: 7, output: 3 } }, {}]);
 });
 
 test('another owner that ends its turn without reporting a call has failed', async () => {

@@ -87,6 +87,10 @@ export function supervise(
       const outcome = await cutShort.promise;
       phase = 'over';
       clearTimeout(patience);
+      // No guard holds it, so it would go on working while it shuts down.
+      if (outcome.status === 'failed' && outcome.unwatched) {
+        await Promise.race([conversation.interrupt().catch(() => {}), child.endsSoon()]);
+      }
       conversation.close?.();
       exchange.close();
       await child.end(outcome.status === 'finished' ? 'gently' : 'now');
