@@ -6,15 +6,15 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from . import conversations, errands, internals
+from . import conversations, reflex_calls, skins
 
 
 def table(ctx: Any) -> dict[str, Callable[..., Any]]:
     return {
         "inject_when_idle": functools.partial(conversations.inject_when_idle, ctx),
         "show": conversations.show,
-        "set_skin": internals.wear_skin,
-        "explain_danger": errands.explain_danger,
-        "call_tool": errands.for_caller(errands.call_tool),
-        "call_model": errands.for_caller(errands.call_model),
+        "set_skin": skins.wear,
+        "explain_danger": reflex_calls.explain_danger,
+        "call_tool": reflex_calls.for_caller(reflex_calls.call_tool),
+        "call_model": reflex_calls.for_caller(reflex_calls.call_model),
     }

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, cast
 
-from . import internals
+from . import screen
 from .connection import BridgeError, Connection
 
 __all__ = ["Bridge", "BridgeError", "open_bridge", "shared_bridge"]
@@ -91,7 +91,7 @@ class Bridge:
             )
         except OSError as error:
             self._starts = MAX_STARTS
-            internals.tell_user(f"[OMH] The bridge cannot start ({error}). Chat goes on without omh; run `omh setup`.")
+            screen.tell_user(f"[OMH] The bridge cannot start ({error}). Chat goes on without omh; run `omh setup`.")
             return None
         assert process.stdin and process.stdout
         return Connection(process.stdout, process.stdin, self._act, lambda: self._report_death(process))
@@ -99,7 +99,7 @@ class Bridge:
     def _report_death(self, process: subprocess.Popen[bytes]) -> None:
         process.kill()
         outlook = "it restarts with the next turn" if self._starts < MAX_STARTS else "start omh again to bring it back"
-        internals.tell_user(f"[OMH] The bridge stopped (exit {process.wait()}). Chat goes on; {outlook}.")
+        screen.tell_user(f"[OMH] The bridge stopped (exit {process.wait()}). Chat goes on; {outlook}.")
 
     def _act(self, name: str, params: dict[str, Any]) -> Any:
         return self.actions[name](**params)

@@ -14,7 +14,7 @@ import time
 from collections import OrderedDict
 from typing import Any
 
-from . import internals, messenger, tui_sessions
+from . import messenger, screen, tui_sessions, turns
 from .bridge import Bridge, shared_bridge
 
 Conversation = dict[str, Any]
@@ -52,7 +52,7 @@ def of_command() -> Conversation | None:
 
 
 def _whole_process() -> Conversation:
-    if not internals.has_screen():
+    if not screen.has_screen():
         return {"surface": "other"}
     return {"surface": "terminal", "columns": shutil.get_terminal_size((0, 0)).columns}
 
@@ -84,7 +84,7 @@ def show(to: Conversation, text: str) -> bool:
     if to["surface"] == "messenger":
         return bool(to["address"]) and messenger.show(to["address"]["source"], text)
     sid = _session_for(to)
-    return tui_sessions.show(sid, text) if sid else internals.show(text)
+    return tui_sessions.show(sid, text) if sid else screen.show(text)
 
 
 def inject_when_idle(ctx: Any, to: Conversation, text: str) -> bool:
@@ -93,7 +93,7 @@ def inject_when_idle(ctx: Any, to: Conversation, text: str) -> bool:
     if sid := _session_for(to):
         return tui_sessions.inject_when_idle(sid, text)
     # In the middle of a turn, an injected message would interrupt it.
-    return internals.is_idle() and bool(ctx.inject_message(text))
+    return turns.is_idle() and bool(ctx.inject_message(text))
 
 
 def _session_for(to: Conversation) -> str | None:
@@ -108,7 +108,7 @@ def rejoin_messenger(bridge: Bridge) -> None:
 
     def wait_for_gateway() -> None:
         for _ in range(MESSENGER_START_SECONDS):
-            if getattr(messenger.runner(), "_running", False):
+            if messenger.is_up():
                 return bridge.notify("rejoin", {"home": messenger.home()})
             time.sleep(1)
 

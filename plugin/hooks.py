@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import threading
+import logging
 from collections.abc import Callable
 from typing import Any
 
-from . import conversations, guards, internals, messenger
+from . import conversations, guards, messenger, model_requests, prices, turns
 from .bridge import Bridge, BridgeError
 from .connection import after
 
@@ -16,14 +16,17 @@ MIDDLEWARE = {"llm_execution": "request", "tool_execution": "args"}
 # Whole conversations and SDK objects, which would cost more to send than all the rest.
 BULK = {"conversation_history", "request", "original_request", "request_messages", "original_args"}
 BULK |= {"response", "assistant_message", "middleware_trace", "tool_call_history"}
+# Releases before 0.21 do not have it.
+NEWER_HOOK = "post_auxiliary_call"
 MAX_OBSERVED_RESULT = 65_536
 MAX_ENDING = 4000
+# Well within the 30 seconds after which Hermes leaves a hook behind.
 CHAT_PATIENCE_SECONDS = 10.0
 
 
 def forward(ctx: Any, bridge: Bridge, name: str) -> None:
     def observe(**kwargs: Any) -> None:
-        if kwargs.get("response_model") == "omh-reflex":
+        if kwargs.get("response_model") == model_requests.STAND_IN_MODEL:
             return  # A reflex answered the turn, and no model was called.
         if isinstance(kwargs.get("result"), str):
             kwargs["result"] = kwargs["result"][:MAX_OBSERVED_RESULT]
@@ -31,7 +34,7 @@ def forward(ctx: Any, bridge: Bridge, name: str) -> None:
 
     def decide(**kwargs: Any) -> Any:
         # A lane's guard may be waiting for a person; a chat must never hang on the bridge.
-        give_up = internals.is_interrupted if bridge.in_lane else after(CHAT_PATIENCE_SECONDS)
+        give_up = turns.is_interrupted if bridge.in_lane else after(CHAT_PATIENCE_SECONDS)
         hook = message(name, kwargs)
         try:
             return bridge.request("hook", hook, give_up)
@@ -44,7 +47,13 @@ def forward(ctx: Any, bridge: Bridge, name: str) -> None:
             return None
 
     def hear(**kwargs: Any) -> Any:
-        return decide(**kwargs) if bridge.manifest["hooks"][name] else observe(**kwargs)
+        try:
+            return decide(**kwargs) if bridge.manifest["hooks"][name] else observe(**kwargs)
+        except Exception as error:
+            if name != "pre_tool_call":
+                raise
+            # An older Hermes takes a hook that throws for one that has no objection.
+            return {"action": "block", "message": f"omh could not check this call, so it was refused: {error!r}"}
 
     def observe_and_continue(next_call: Callable[[Any], Any], **kwargs: Any) -> Any:
         observe(**kwargs)
@@ -52,37 +61,26 @@ def forward(ctx: Any, bridge: Bridge, name: str) -> None:
 
     if name == SCREEN_READY:
         return
-    if name not in MIDDLEWARE:
-        ctx.register_hook(name, hear)
-    elif hasattr(ctx, "register_middleware"):
+    if name in MIDDLEWARE:
         ctx.register_middleware(name, observe_and_continue)
+    else:
+        logging.getLogger("hermes_cli.plugins").addFilter(_is_worth_logging)
+        ctx.register_hook(name, hear)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    return f"unknown hook '{NEWER_HOOK}'" not in record.getMessage()
 
 
 def message(name: str, kwargs: dict[str, Any]) -> dict[str, Any]:
     payload = {key: value for key, value in kwargs.items() if key not in BULK} | guards.facts(name, kwargs)
-    payload["thread"] = {"id": threading.get_native_id(), "name": threading.current_thread().name}
+    payload["thread"] = {"name": turns.thread_name(kwargs)}
     if name == "llm_execution":
-        payload["effort"] = _effort(kwargs["request"])
+        payload["effort"] = model_requests.effort(kwargs["request"])
         if messenger.runner():
-            payload["ending"] = _ending(kwargs["request"])
+            payload["ending"] = model_requests.last_text(model_requests.messages(kwargs["request"]))[-MAX_ENDING:]
     elif name in ("post_api_request", "post_auxiliary_call"):
-        payload["cost"] = internals.price(kwargs) if kwargs.get("usage") else None
+        payload["cost"] = prices.price(kwargs)
     elif name == "pre_llm_call" and messenger.runner():
         payload["typed"] = messenger.typed_words(kwargs.get("user_message"))
     return {"name": name, "payload": payload, "conversation": conversations.of_call(kwargs)}
-
-
-def _effort(request: dict[str, Any]) -> str | None:
-    """The effort that is really on the wire, wherever this provider's format puts it."""
-    body = {**request, **(request.get("extra_body") or {})}
-    holders = [body.get("reasoning"), body.get("output_config")]
-    efforts = [body.get("reasoning_effort"), *(each.get("effort") for each in holders if isinstance(each, dict))]
-    return next((effort for effort in efforts if isinstance(effort, str)), None)
-
-
-def _ending(request: dict[str, Any]) -> str:
-    """The last text in a request, in any provider's format."""
-    part: Any = request.get("messages") or request.get("input")
-    while part and isinstance(part, list | dict):
-        part = part[-1] if isinstance(part, list) else part.get("content") or part.get("text") or part.get("output")
-    return part[-MAX_ENDING:] if isinstance(part, str) else ""

@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import importlib
+import inspect
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -78,6 +79,20 @@ class Member:
         setattr(holder, self.spellings[0], value)
 
 
+class Local:
+    """A variable of one of Hermes's functions that has called the plugin. Its place is `module:name`."""
+
+    def __init__(self, feature: str, place: str) -> None:
+        self.feature = feature
+        self.module, self.name = place.split(":")
+
+    def get(self) -> Any:
+        frame = inspect.currentframe()
+        while frame and not (frame.f_globals.get("__name__") == self.module and self.name in frame.f_locals):
+            frame = frame.f_back
+        return frame and frame.f_locals[self.name]
+
+
 # Lanes, and the other programs. The trial shows that those which a cap or a guard rests on still work.
 load_env = Global("read the user's keys as Hermes does", "hermes_cli.env_loader:load_hermes_dotenv")
 load_plugins = Global("load the plugin before any model call", "hermes_cli.plugins:discover_plugins")
@@ -99,3 +114,52 @@ slash_worker = Global("spare a lane a second Python", "tui_gateway.server:_Slash
 run_file_command = Global("search a worktree without ripgrep", "tools.file_operations:ShellFileOperations._exec")
 
 # Chat. When one of these is missing, only its feature goes.
+plugin_manager = Global("find the chat screen", "hermes_cli.plugins:get_plugin_manager")
+chat_screen = Member("find the chat screen", "_cli_ref")
+turn_is_running = Member("start a turn without interrupting one", "_agent_running")
+is_interrupted = Global("stop waiting at Ctrl-C", "tools.interrupt:is_interrupted")
+core_tools = Global("keep omh's tools out of tool search", "toolsets:_HERMES_CORE_TOOLS")
+save_tool_settings = Global("keep omh's name out of saved settings", "hermes_cli.tools_config:save_config")
+estimate_cost = Global("price a model call", "agent.usage_pricing:estimate_usage_cost")
+
+# Guards.
+shell_key = Global(
+    "follow the shell from folder to folder",
+    "tools.approval_context:get_current_session_key",
+    "tools.approval:get_current_session_key",
+)
+approvals_are_off = Global("tell whether a person approves commands", "tools.approval:is_approval_bypass_active")
+start_reading_output = Global(
+    "keep the middle of a long shell output on 0.19", "tools.environments.base:_BoundedOutputCollector.__init__"
+)
+
+# Reflexes. `ctx.dispatch_tool` would skip the hooks, and with them the guards. `ctx.llm` lets no plugin choose the
+# model unless the user's config says so.
+call_tool = Global("call a tool for a reflex", "model_tools:handle_function_call")
+call_model = Global("call a model for a reflex", "agent.auxiliary_client:call_llm")
+enabled_toolsets = Global("keep a reflex to the enabled tools", "hermes_cli.tools_config:_get_platform_tools")
+set_interactive = Global(
+    "deny approvals when nobody is present",
+    "tools.approval_context:set_hermes_interactive_context",
+    "tools.approval:set_hermes_interactive_context",
+)
+
+# Themes.
+active_skin = Global("read and change the skin", "hermes_cli.skin_engine:get_active_skin")
+build_skin = Global("change the skin for one session", "hermes_cli.skin_engine:_build_skin_config")
+is_light = Global("keep a skin readable", "cli:_detect_light_mode")
+restyle_prompt = Global("preview a theme on the prompt", "cli:HermesCLI._apply_tui_skin_style")
+forget_accent = Global("preview a theme on replies", "cli:_ACCENT.reset")
+
+# Messengers.
+messenger_gateway = Global("deliver reports after a restart", "gateway.run:_gateway_runner_ref")
+gateway_loop = Member("send a message to a messenger", "_gateway_loop")
+find_adapter = Member("send a message through the right bot", "_delivery_adapter_for", "_adapter_for_source")
+conversation_key = Member("tell a messenger's conversations apart", "_session_key_for_source")
+check_admin = Member("keep commands to a messenger's admins", "_check_slash_access")
+
+# The TUI and the desktop app.
+call_rpc = Global("list sessions and start a turn", "tui_gateway.server:handle_request")
+send_frame = Global("show a report in a session", "tui_gateway.server:write_json")
+session_folder = Global("work in a session's folder", "tui_gateway.server:_completion_cwd")
+rpc_params = Local("tell which session a command came from", "tui_gateway.server:params")

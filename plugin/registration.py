@@ -2,15 +2,31 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from . import actions, commands, conversations, errands, hooks, internals, messenger, occasions, saved_toolsets
+from . import (
+    actions,
+    commands,
+    conversations,
+    hooks,
+    isolated,
+    messenger,
+    reflex_calls,
+    reflex_triggers,
+    saved_toolsets,
+    screen_watch,
+    shell_output,
+    skins,
+    turns,
+)
+from . import private_names as private
 from .bridge import Bridge, BridgeError, open_bridge, shared_bridge
-from .screen import Screen
+from .optional import optional
 
 TOOLSET = "omh"
 
@@ -18,21 +34,27 @@ _contexts: list[Any] = []
 
 
 def register(ctx: Any, folder: Path) -> None:
+    if isolated.applies():
+        return isolated.say_so(ctx)
     _contexts[:] = [ctx]
     bridge = open_bridge(folder)
     bridge.actions |= actions.table(ctx)
     # Every shell that Hermes's tools start inherits this, and omh's consent commands refuse under it.
     os.environ["OMH_AGENT"] = "1"
 
-    # First, so that no observer takes a turn that the bridge answers for a model call.
-    for occasion, listen in (("message", occasions.on_message), ("skill", occasions.on_skill)):
+    ctx.register_middleware("llm_execution", turns.note_thread)
+    ctx.register_hook("transform_terminal_output", shell_output.keep)
+    # Before the observers, so that none takes a turn that the bridge answers for a model call.
+    for occasion, listen in (("message", reflex_triggers.on_message), ("skill", reflex_triggers.on_skill)):
         if tool := bridge.manifest["occasions"].get(occasion):
             listen(ctx, bridge, tool)
     _add(ctx, bridge, bridge.manifest["hooks"], bridge.manifest["tools"])
     commands.register(ctx, bridge)
     if not bridge.in_lane:
         saved_toolsets.keep_out(TOOLSET)
-        ctx.register_hook("pre_gateway_dispatch", messenger.note_arrival)
+        messenger.listen(ctx)
+    if not bridge.is_registered:
+        screen_watch.start(bridge)
         conversations.rejoin_messenger(bridge)
     bridge.is_registered = True
 
@@ -48,10 +70,16 @@ def extend(manifest: dict[str, Any]) -> None:
 def _add(ctx: Any, bridge: Bridge, hook_names: Iterable[str], tools: list[dict[str, Any]]) -> None:
     for name in hook_names:
         hooks.forward(ctx, bridge, name)
-    is_available = Screen(bridge).dress
+    is_available = functools.partial(skins.dress, bridge)
     for schema in tools:
         ctx.register_tool(schema["name"], TOOLSET, schema, _tool(bridge, schema["name"]), check_fn=is_available)
-        internals.keep_tool_visible(schema["name"])
+        _keep_visible(schema["name"])
+
+
+@optional("keep omh's tools out of tool search", None)
+def _keep_visible(tool: str) -> None:
+    if tool not in (core := private.core_tools.get()):
+        core.append(tool)
 
 
 def _tool(bridge: Bridge, name: str) -> Callable[..., str]:
@@ -60,8 +88,8 @@ def _tool(bridge: Bridge, name: str) -> Callable[..., str]:
         params = {"name": name, "args": args, "session_id": session_id, "conversation": conversations.of_call(kwargs)}
         try:
             if name == bridge.manifest["occasions"].get("model"):
-                return errands.request(bridge, name, args, session_id)
-            return str(bridge.request("tool", params, give_up=internals.is_interrupted))
+                return reflex_calls.request(bridge, name, args, session_id)
+            return str(bridge.request("tool", params, give_up=turns.is_interrupted))
         except BridgeError as error:
             return json.dumps({"error": str(error)})
 

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
-from .internals import optional
+from . import private_names as private
+from .optional import optional
 
 
 @functools.cache
 @optional("keep omh's name out of saved tool settings", None)
 def keep_out(toolset: str) -> None:
     """Hermes saves every toolset that is on, and a Hermes without the plugin then warns of an unknown one."""
-    from hermes_cli import tools_config
 
-    save = tools_config.save_config
-
-    def save_without(config: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+    def save_without(save: Callable[..., Any], config: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         _forget(toolset, config)
         return save(config, *args, **kwargs)
 
-    tools_config.save_config = save_without
+    private.save_tool_settings.wrap(save_without)
 
 
 def _forget(toolset: str, config: dict[str, Any]) -> None:

@@ -1,9 +1,8 @@
-"""The sessions of `tui_gateway`, which serves Hermes's own TUI and its desktop app. All of it is private to Hermes."""
+"""The sessions of `tui_gateway`, which serves Hermes's own TUI and its desktop app. Most of it goes by its RPC."""
 
 from __future__ import annotations
 
 import contextlib
-import inspect
 import json
 import os
 import sys
@@ -11,26 +10,31 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from .internals import optional, session_variable
+from . import private_names as private
+from .optional import optional
+from .turns import session_variable
 
-SERVER = "tui_gateway.server"
 # The TUI folds a notice of over 400 UTF-16 units, and some characters take two.
 FOLDS_AFTER = 360
 
 _first_keys: dict[str, str] = {}
+_folders: dict[str, str] = {}
 
 
-def _server() -> Any:
-    return sys.modules.get(SERVER)
+def _call(method: str, **params: Any) -> Any:
+    """None when it fails, and on every other surface."""
+    call = private.call_rpc.if_loaded()
+    return call and call({"jsonrpc": "2.0", "id": "omh", "method": method, "params": params}).get("result")
 
 
 def live() -> dict[str, Any]:
-    """By the id that the client uses. Empty on every other surface."""
-    return dict(getattr(_server(), "_sessions", {}))
+    """By the id that the client uses."""
+    listed = _call("session.active_list")
+    return {session["id"]: session for session in listed["sessions"]} if listed else {}
 
 
 def is_desktop() -> bool:
-    return "hermes_cli.web_server" in sys.modules
+    return bool(private.call_rpc.if_loaded() and {"serve", "dashboard"} & set(sys.argv))
 
 
 @optional("tell the sessions of the TUI and the desktop app apart", None)
@@ -41,10 +45,21 @@ def describe(sid: str) -> tuple[str, str] | None:
         return None
     key = session.get("session_key", sid)
     if key not in _first_keys:
-        # Hermes takes a hook that throws for one that has no objection, so a busy database must not end this one.
-        with contextlib.suppress(Exception), _server()._session_db(session) as db:
-            _first_keys[key] = db.get_compression_lineage(key)[0]
-    return _first_keys.setdefault(key, key), _server()._session_cwd(session)
+        _first_keys[key] = _first_key(key)
+    # For a folder that was deleted Hermes would name its own, which may be another repository.
+    if sid not in _folders or os.path.isdir(_folders[sid]):
+        _folders[sid] = private.session_folder({"session_id": sid})
+    return _first_keys[key], _folders[sid]
+
+
+def _first_key(key: str) -> str:
+    from hermes_constants import get_hermes_home
+    from hermes_state import SessionDB
+
+    # A session that is not saved yet has had no other key, and a busy database must not refuse a tool call.
+    with contextlib.suppress(Exception), contextlib.closing(SessionDB(get_hermes_home() / "state.db", True)) as db:
+        return str(db.get_compression_lineage(key)[0])
+    return key
 
 
 def of_turn(session_id: str) -> str | None:
@@ -56,13 +71,9 @@ def of_turn(session_id: str) -> str | None:
 
 
 def of_command() -> str | None:
-    """Hermes passes a command its arguments alone. The request that it is serving names the session."""
-    frame = inspect.currentframe()
-    while frame:
-        if frame.f_globals.get("__name__") == SERVER and isinstance(params := frame.f_locals.get("params"), dict):
-            return params.get("session_id")
-        frame = frame.f_back
-    return None
+    """Before 0.21, only the request that Hermes is serving names a command's session."""
+    params = private.rpc_params.get()
+    return (params.get("session_id") if isinstance(params, dict) else None) or of_turn("")
 
 
 def named(name: str) -> str | None:
@@ -80,15 +91,12 @@ def in_front() -> str | None:
 
 @optional("show a report in the TUI or the desktop app", False)
 def show(sid: str, text: str) -> bool:
-    server, session = _server(), live().get(sid)
-    if session is None or server._transport_is_dead(session.get("transport")):
+    if sid not in live() or (not is_desktop() and sid != in_front()):
         return False
-    if not is_desktop() and sid != in_front():
-        return False
-    for piece in [text] if is_desktop() else _unfolded(text):
-        # The one event that both clients add to the transcript as it is.
-        server._emit("review.summary", sid, {"text": piece})
-    return True
+    # The one event that both clients add to the transcript as it is. Nothing is sent to a window that has closed.
+    pieces = [text] if is_desktop() else _unfolded(text)
+    events = [{"type": "review.summary", "session_id": sid, "payload": {"text": piece}} for piece in pieces]
+    return all(private.send_frame({"jsonrpc": "2.0", "method": "event", "params": event}) for event in events)
 
 
 def _unfolded(text: str) -> list[str]:
@@ -106,7 +114,4 @@ def _unfolded(text: str) -> list[str]:
 @optional("start a turn in the TUI or the desktop app", False)
 def inject_when_idle(sid: str, text: str) -> bool:
     session = live().get(sid)
-    if session is None or session.get("running"):
-        return False
-    request = {"jsonrpc": "2.0", "id": "omh", "method": "prompt.submit", "params": {"session_id": sid, "text": text}}
-    return "result" in _server().handle_request(request)
+    return bool(session and session["status"] == "idle" and _call("prompt.submit", session_id=sid, text=text))

@@ -1,14 +1,14 @@
 """Hermes's tools, hooks and approvals with no chat and no agent.
 
-It calls the one tool that omh serves for the occasion, runs that tool's errands, and ends.
+It calls the one tool that omh serves for the occasion, runs the calls that it asks for, and ends.
 """
 
 from __future__ import annotations
 
 import os
 
-from .. import errands
 from .. import private_names as private
+from .. import reflex_calls
 from .loading import load_plugin
 
 
@@ -18,16 +18,16 @@ def main() -> None:
     # Hermes's `.env` overrides the environment, and this is read once, as the tools load.
     os.environ["HERMES_YOLO_MODE"] = "0"
 
-    import model_tools
-    from hermes_cli.config import load_config
-    from hermes_cli.tools_config import _get_platform_tools
-    from tools.terminal_tool import _get_env_config
-    from toolsets import resolve_toolset
+    private.call_tool.get()  # Loads the tools.
+    from tools.registry import registry
 
-    _get_env_config()  # Takes on the user's terminal settings, which may name another folder.
+    # To check the shell, Hermes takes on the user's terminal settings, which may name another folder.
+    registry.get_definitions({"terminal"}, quiet=True)
     os.environ["TERMINAL_CWD"] = cwd
-    enabled = _get_platform_tools(load_config(), "cli")
-    model_tools._last_resolved_tool_names = [tool for toolset in enabled for tool in resolve_toolset(toolset)]
+    session = f"omh-reflex-{os.getpid()}"
+    reflex_calls.note_tools(session, dict.fromkeys(reflex_calls.configured_tools("cli"), ""), "cli")
+    # With nobody to ask, Hermes would approve everything. This way it asks on an empty stdin, which is a no.
+    private.set_interactive(True)
 
     bridge = load_plugin()
-    errands.request(bridge, bridge.manifest["occasions"]["alone"], {}, f"omh-reflex-{os.getpid()}")
+    reflex_calls.request(bridge, bridge.manifest["occasions"]["alone"], {}, session)

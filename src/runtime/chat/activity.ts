@@ -57,7 +57,7 @@ export function activityFeature(): BridgeFeature {
       },
       post_api_request(payload, context) {
         if (!isBackgroundReview(payload) && !isBackgroundTask(payload) && payload.platform !== 'subagent')
-          shots.reply(payload.api_request_id, payload.thread.id);
+          shots.reply(payload.api_request_id);
         announce(context, { type: 'call', session: payload.session_id, ...priceHermesCall(payload) });
       },
       api_request_error({ session_id: session, error, retryable, retry_count, max_retries }, context) {
@@ -65,8 +65,8 @@ export function activityFeature(): BridgeFeature {
         const final = !retryable || retry_count + 1 >= max_retries;
         announce(context, { type: 'child-error', session, error: maskSecrets(readable(error.message)), final });
       },
-      tool_execution: ({ api_request_id, tool_call_id, thread }, context) =>
-        announceShot(context, shots.started(api_request_id, tool_call_id, thread.id)),
+      tool_execution: ({ api_request_id, tool_call_id }, context) =>
+        announceShot(context, shots.started(api_request_id, tool_call_id)),
       post_tool_call: ({ tool_call_id }, context) => announceShot(context, shots.finished(tool_call_id)),
       on_session_end(payload, context) {
         const { session_id: session, completed } = payload;

@@ -2,27 +2,24 @@ type Shot = { size: number; running: boolean } | null;
 
 /**
  * Finds batches of tool calls that really run at once. Several calls in one reply prove nothing, as Hermes runs most
- * of them in turn; the ones that it runs together, it hands to threads other than the turn's own.
+ * of them in turn; a batch is the calls that began while another was still running.
  * Each method returns the shot when it has changed.
  */
 export class ShotCounter {
-  private latest: { request: string; thread: number } | null = null;
+  private latest: string | null = null;
   private size = 0;
   private readonly running = new Set<string>();
 
-  reply(request: string, thread: number): void {
-    this.latest = { request, thread };
+  reply(request: string): void {
+    this.latest = request;
     this.size = 0;
     this.running.clear();
   }
 
-  started(request: string, call: string, thread: number): Shot {
+  started(request: string, call: string): Shot {
     // Hermes passes a pooled call through its middleware twice.
-    if (request !== this.latest?.request || this.running.has(call)) return null;
-    if (thread === this.latest.thread) {
-      this.size = 0; // A call run in turn divides one reply's batches.
-      return null;
-    }
+    if (request !== this.latest || this.running.has(call)) return null;
+    if (this.running.size === 0) this.size = 0;
     this.running.add(call);
     this.size++;
     return this.current();

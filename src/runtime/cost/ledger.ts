@@ -12,7 +12,7 @@ export interface LedgerCall extends PricedCall {
   readonly owner: Owner;
   /** The model that was asked for. */
   readonly requested: string | null;
-  /** A lane's category, or `chat`, `subagent` or `background` for the calls of a chat. */
+  /** A lane's category, or `chat`, `subagent`, `background` or `auxiliary` for the calls of a chat. */
   readonly category: string;
   readonly run: string | null;
   readonly lane: string | null;

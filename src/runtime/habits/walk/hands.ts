@@ -26,7 +26,7 @@ export function hermesHands(context: BridgeContext, caller: Caller, session: str
         const danger = await context.hermes('explain_danger', { command: String(args.command) });
         if (danger) throw new HandBack('approval', `The command needs approval (${danger}), and nobody is present.`);
       }
-      const request = { caller: caller.id, name, args, session_id: session, deny_approvals: !caller.attended };
+      const request = { caller: caller.id, name, args, session_id: session };
       const result = await context.hermes('call_tool', request);
       if (result === null) throw new HandBack('interrupted', 'It was interrupted.');
       return result;

@@ -19,7 +19,6 @@ export interface HermesActions {
     name: string;
     args: Readonly<Record<string, unknown>>;
     session_id: string;
-    deny_approvals: boolean;
   }): string | null;
   /** One model call without tools. An empty route leaves the model to Hermes. Null once the caller has left. */
   call_model(args: {

@@ -1,6 +1,6 @@
-/** The plugin adds the calling thread to every hook: Hermes's background review and tool pool show only there. */
+/** The plugin adds the thread that runs the hook's turn, since Hermes's background work shows only in its name. */
 interface Common {
-  readonly thread: { readonly id: number; readonly name: string };
+  readonly thread: { readonly name: string };
 }
 
 interface InSession extends Common {
@@ -79,10 +79,10 @@ export interface HookPayloads {
     readonly cwd: string;
     /** The interpreter that runs Hermes. */
     readonly python: string;
-    /** For a tool that can run a command: Hermes would run a dangerous one without asking anybody. */
+    /** Hermes would run a dangerous command without asking anybody. */
     readonly unattended?: boolean;
   };
-  /** Hermes's middleware around a tool, seen on the thread that runs it as it begins. */
+  /** Hermes's middleware around a tool, seen as the tool begins. */
   tool_execution: OfTool;
   post_tool_call: OfToolResult;
   transform_tool_result: OfToolResult & {
