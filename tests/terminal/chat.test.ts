@@ -167,6 +167,8 @@ test('Hermes’s approval dialog, $EDITOR, Ctrl-C and Ctrl-Z work as without omh
   expect(shell.history().match(/Heard: remove/g)).toHaveLength(1);
   await shell.submit('hang');
   await expect.poll(() => model.requests.at(-1)?.prompt).toMatch(/^hang/);
+  // While Hermes prints above its prompt, Ctrl-C is a signal that it ignores.
+  await shell.waitFor(/● hang[\s\S]*Ctrl\+C cancel/);
   shell.press('\x03');
   await shell.waitFor(/nterrupt/);
   await shell.prompt();
