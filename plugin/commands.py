@@ -10,8 +10,13 @@ from .bridge import Bridge, BridgeError
 
 
 def register(ctx: Any, bridge: Bridge) -> None:
-    for command in bridge.manifest["commands"]:
-        ctx.register_command(command["name"], _command(bridge, command["name"]), command["description"])
+    handles = {
+        command["name"]: ctx.register_command(command["name"], _command(bridge, command["name"]), command["description"])
+        for command in bridge.manifest["commands"]
+    }
+    # Hermes returns a handle for each name that it grants. A release that returns none at all says nothing.
+    refused = [name for name, handle in handles.items() if handle is None]
+    bridge.actions["taken_commands"] = lambda: refused if len(refused) < len(handles) else []
 
 
 def _command(bridge: Bridge, name: str) -> Callable[[str], str | Awaitable[str]]:

@@ -3,9 +3,10 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../src/runtime/paths.ts';
+import { callOffered } from '../../src/runtime/scripted-model/offered-tools.ts';
 import { openPlainHermes } from '../support/plain-hermes.ts';
 import { sandbox } from '../support/test-sandbox.ts';
-import { code, gatedProject, playing, shell, write, writeRules } from './support.ts';
+import { code, gatedProject, playing, read, shell, write, writeRules } from './support.ts';
 
 const savedPath = (result = '') => /saved in (\S+)/.exec(result)?.[1] ?? '';
 
@@ -24,6 +25,14 @@ test('after an edit nothing is committed, pushed or deployed until omh has seen 
     throughCode: code('from hermes_tools import terminal\nprint(terminal("npm run save"))'),
     red: runGate,
     afterRed: shell('git commit -am bad'),
+    background: { name: 'terminal', args: { command: 'bash', background: true, pty: true } },
+    typed: ({ background = '' }, request) =>
+      callOffered(request, 'process', {
+        action: 'submit',
+        session_id: /proc_\w+/.exec(background)?.[0],
+        data: 'git commit -am bad',
+      }),
+    read: read('value.txt'),
     repair: write('value.txt', 'good\n'),
     green: runGate,
     afterGreen: shell('git commit -am good && git push'),
@@ -32,7 +41,7 @@ test('after an edit nothing is committed, pushed or deployed until omh has seen 
   await box.omh(['--', '-z', 'go']);
 
   expect(results.together).toContain('may change files');
-  for (const move of ['commit', 'push', 'deploy', 'inCode', 'throughCode', 'afterRed']) {
+  for (const move of ['commit', 'push', 'deploy', 'inCode', 'throughCode', 'afterRed', 'typed']) {
     expect(results[move], move).toMatch(/\[OMH Gate\] No \w+ until the gate.*omh guards allow/);
   }
   expect(results.red).toContain('The gate failed with exit code 1');
@@ -133,7 +142,7 @@ test('plan mode holds for subagents and through the death of the bridge, until a
   };
   const made = (name: string) => existsSync(join(box.project, name));
 
-  await say('/plan tidy up', 'Noted.');
+  await say('/omh plan tidy up', 'Noted.');
   expect(planning.results.read).toContain('readable');
   for (const result of [planning.results.write, planning.results.code, child.results.write]) {
     expect(result).toContain('[OMH Plan]');
@@ -150,18 +159,19 @@ test('plan mode holds for subagents and through the death of the bridge, until a
   await say('third', 'Third done.');
   expect(turns.third?.results.touch).toContain('[OMH Plan]');
 
-  await say('/plan accept', 'Deny');
+  // `/plan` on one release and `/omh plan` on another: whichever the refusal named must work.
+  await say(/accepts it with (.+? accept)/.exec(planning.results.write ?? '')?.[1] ?? '', 'Deny');
   hermes.press('\x1b[B\x1b[B\x1b[B\x1b[B\r');
   await hermes.waitFor('Carried out.');
   expect([made('accepted'), made('old')]).toEqual([true, true]);
 
-  await say('/plan', 'only readers run');
+  await say('/omh plan', 'only readers run');
   for (let left = 2; left >= 0; left--) {
     await expect.poll(() => bridgeOf(hermes.pid)).toBeGreaterThan(0);
     const bridge = bridgeOf(hermes.pid);
     process.kill(bridge, 'SIGKILL');
     await expect.poll(() => existsSync(`/proc/${bridge}`)).toBe(false);
-    if (left > 0) await hermes.submit('/plan status');
+    if (left > 0) await hermes.submit('/omh plan status');
   }
   await say('fourth', 'Fourth done.');
   expect(turns.fourth?.results.work).toContain('A guard must see this call first');

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { judgeReceipt } from '../../src/runtime/evidence/receipt.ts';
 import { requireRepository } from '../../src/runtime/git/repository.ts';
-import { readHermesCall } from '../../src/runtime/guards/call.ts';
+import { readHermesCalls } from '../../src/runtime/guards/call.ts';
 import { checkoutGate, runCheckoutGate } from '../../src/runtime/guards/gate/checkout-gate.ts';
 import { ChatGateGuard } from '../../src/runtime/guards/gate/in-chat.ts';
-import { judgeCall } from '../../src/runtime/guards/judge.ts';
+import { judgeCalls } from '../../src/runtime/guards/judge.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 import { gatedProject } from './support.ts';
@@ -14,12 +14,13 @@ import { gatedProject } from './support.ts';
 async function guarding(box: Sandbox) {
   const guard = new ChatGateGuard();
   await guard.arrive(box.project);
+  async function judgeTool(name: string, args: Record<string, unknown>, cwd = box.project) {
+    return (await judgeCalls([guard], readHermesCalls({ name, args, cwd, session: '' })))?.forModel ?? 'allowed';
+  }
   return {
     guard,
-    async judge(command: string) {
-      const call = readHermesCall({ name: 'terminal', args: { command }, cwd: box.project, session: '' });
-      return (await judgeCall([guard], call))?.forModel ?? 'allowed';
-    },
+    judgeTool,
+    judge: (command: string) => judgeTool('terminal', { command }),
     async runGate(minutes = 1) {
       const gate = checkoutGate(await requireRepository(box.project));
       return gate && judgeReceipt(await runCheckoutGate({ ...gate, minutes })).kind;
@@ -100,4 +101,36 @@ test('changing, breaking or removing the gate opens nothing', async () => {
   expect(await judge('git commit -am x')).toContain('taken out');
   guard.startTurn();
   expect(await judge('git commit -am x')).toBe('allowed');
+});
+
+test('a commit is held in a renamed tool, a batch, a background shell and a tool that omh does not know', async () => {
+  const box = sandbox();
+  await gatedProject(box);
+  const { judgeTool } = await guarding(box);
+  const commit = { name: 'terminal', arguments: { command: 'git commit -am x' } };
+  const edit = { name: 'write_file', arguments: { path: 'value.txt', content: 'git push' } };
+  expect(await judgeTool('tool_call', { calls: [edit, commit] })).toContain('may change files');
+
+  box.write({ 'value.txt': 'second\n' });
+  const typed = { action: 'write', data: 'git push\r' };
+  const held = [
+    ['process', typed],
+    ['process_manage', typed],
+    ['tool_call', { calls: [{ name: 'todo_list' }, { name: 'process_manage', arguments: JSON.stringify(typed) }] }],
+    ['tool_call', { calls: JSON.stringify([commit]) }],
+    ['shell_run', { cmd: 'git add -A && git commit -m x' }],
+    ['shell_run', { steps: [{ note: 'First this' }, { run: { line: 'gh pr merge 1' } }] }],
+    ['shell_run', { argv: ['git', 'commit', '-m', 'a b'] }],
+    ['shell_run', { program: 'git', args: ['push'] }],
+    ['python_run', { source: 'import os; os.system("git push")' }],
+  ] as const;
+  for (const [name, args] of held)
+    expect(await judgeTool(name, args), JSON.stringify(args)).toContain('until the gate');
+  expect(await judgeTool('write_file', edit.arguments)).toBe('allowed');
+  expect(await judgeTool('mcp_notes_add', { text: "Don't git push yet", tags: ['release'] })).toBe('allowed');
+
+  const fromOutside = (await guarding(box)).judgeTool;
+  expect(await fromOutside('process_manage', typed, box.root)).toBe('allowed');
+  await fromOutside('terminal', { command: 'bash', background: true, workdir: 'project' }, box.root);
+  expect(await fromOutside('process_manage', typed, box.root)).toContain('until the gate');
 });

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readHermesCall } from '../../src/runtime/guards/call.ts';
-import { judgeCall } from '../../src/runtime/guards/judge.ts';
+import { readHermesCalls } from '../../src/runtime/guards/call.ts';
+import { judgeCalls } from '../../src/runtime/guards/judge.ts';
 import { allowOnce, recentBlocks } from '../../src/runtime/guards/overrides.ts';
 import { rulesGuard } from '../../src/runtime/guards/rules/guard.ts';
 import { GUARD_NAMES, isOn, switchGuard } from '../../src/runtime/guards/switches.ts';
@@ -17,7 +17,7 @@ function judging() {
   const problems: string[] = [];
   const guard = rulesGuard((problem) => problems.push(problem));
   const judge = async (name: string, args: Record<string, unknown>, session = 'one') =>
-    (await judgeCall([guard], readHermesCall({ name, args, cwd: '/', session })))?.forModel ?? null;
+    (await judgeCalls([guard], readHermesCalls({ name, args, cwd: '/', session })))?.forModel ?? null;
   return { judge, problems };
 }
 
@@ -125,4 +125,15 @@ test('the first stored formats still open', async () => {
   expect(GUARD_NAMES.filter((name) => !isOn(name))).toEqual(['gate']);
   expect(recentBlocks()).toMatchObject([{ id: '0a1b2c3d', guard: 'gate' }]);
   expect((await box.omh(['guards'])).stdout).toMatch(/^gate +off .*\(default: on\)$[\s\S]*0a1b2c3d gate/m);
+});
+
+test('a rule holds for its tool under the name that any release gives it', async () => {
+  writeRules(sandbox(), [
+    { ...always('^process\\n.*kill', 'old'), tools: ['process'] },
+    { ...always('hourly', 'new'), tools: ['cronjob_manage'] },
+  ]);
+  const { judge } = judging();
+  expect(await judge('process_manage', { action: 'kill' })).toContain('[OMH Rule] old');
+  expect(await judge('cronjob', { schedule: 'hourly' })).toContain('[OMH Rule] new');
+  expect(await judge('process_manage', { action: 'poll', note: 'hourly' })).toBeNull();
 });

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readHermesCall } from '../../src/runtime/guards/call.ts';
+import { readHermesCalls } from '../../src/runtime/guards/call.ts';
 import { releasesIn } from '../../src/runtime/guards/gate/releases.ts';
-import { planGuard } from '../../src/runtime/guards/plan/guard.ts';
+import { possibleWriter } from '../../src/runtime/guards/plan/guard.ts';
 import { scanShell } from '../../src/runtime/guards/shell/scan.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 const callOf = (name: string, args: Record<string, unknown>, cwd = '/') =>
-  readHermesCall({ name, args, cwd, session: '' });
+  readHermesCalls({ name, args, cwd, session: '' })[0];
 const planAllows = (name: string, args: Record<string, unknown>) =>
-  planGuard(() => true).object(callOf(name, args)) === null;
+  readHermesCalls({ name, args, cwd: '/', session: '' }).every((call) => possibleWriter(call) === null);
 
 test('plan mode runs shell commands that only read', () => {
   const readers = [
@@ -52,7 +52,15 @@ test('plan mode refuses a tool that it does not know, also behind tool_call', ()
   expect(planAllows('mcp_db_query', {})).toBe(false);
   expect(planAllows('tool_call', { name: 'mcp_db_query', arguments: '{}' })).toBe(false);
   expect(planAllows('tool_call', { name: 'read_file', arguments: {} })).toBe(true);
-  expect(planAllows('process', { action: 'submit', data: 'rm a' })).toBe(false);
+  const read = { name: 'read_file', arguments: {} };
+  expect(planAllows('tool_call', { calls: [read, { name: 'todo_list' }] })).toBe(true);
+  expect(planAllows('tool_call', { calls: [read, { name: 'mcp_db_query' }] })).toBe(false);
+  expect(planAllows('tool_call', { ...read, calls: '{"name": "patch"}' })).toBe(false);
+  expect(planAllows('tool_call', { calls: [] })).toBe(false);
+  for (const name of ['process', 'process_manage']) {
+    expect(planAllows(name, { action: 'poll' })).toBe(true);
+    expect(planAllows(name, { action: 'submit', data: 'rm a' })).toBe(false);
+  }
   expect(planAllows('delegate_task', { tasks: [{ goal: 'a' }] })).toBe(true);
   expect(planAllows('delegate_task', { tasks: [{ goal: 'a', acp_command: 'other' }] })).toBe(false);
 });

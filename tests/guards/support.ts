@@ -4,20 +4,22 @@ import type { Sandbox } from '../support/sandbox.ts';
 
 export type Call = NonNullable<Answer['tools']>[number];
 /** A call, or a function that makes one from the results so far. */
-type Move = Call | ((results: Record<string, string>) => Call | Promise<Call>);
+type Move = Call | ((results: Record<string, string>, request: ModelRequest) => Call | Promise<Call>);
 
 export const shell = (command: string): Call => ({ name: 'terminal', args: { command } });
 export const code = (source: string): Call => ({ name: 'execute_code', args: { code: source } });
+export const read = (path: string): Call => ({ name: 'read_file', args: { path } });
 export const write = (path: string, content: string): Call => ({ name: 'write_file', args: { path, content } });
 
 /** A model that makes these calls in turn. `results` fills with what it got back, by the same names. */
 export function playing(moves: Record<string, Move>, last = 'Played out.') {
   const names = Object.keys(moves);
   const results: Record<string, string> = {};
-  async function script({ step, results: got }: ModelRequest): Promise<Answer> {
+  async function script(request: ModelRequest): Promise<Answer> {
+    const { step, results: got } = request;
     if (step > 0) results[names[step - 1] ?? ''] = got.at(-1) ?? '';
     const move = moves[names[step] ?? ''];
-    return move ? { tools: [typeof move === 'function' ? await move(results) : move] } : { text: last };
+    return move ? { tools: [typeof move === 'function' ? await move(results, request) : move] } : { text: last };
   }
   return { script, results };
 }

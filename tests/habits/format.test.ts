@@ -48,6 +48,7 @@ test('a damaged file is named with its line and skipped, and the others still lo
     slot: [`${head}  - say: "{{nobody}}"\n`, /slot\.yaml:3:5.*\{\{nobody\}\}/],
     bare: [`${head}  - say: {{x}}\n`, /bare\.yaml:3:5.*put quotes/],
     code: [`${head}  - do: execute_code\n`, /may not call execute_code/],
+    renamed: [`${head}  - do: process_manage\n`, /may not call process_manage/],
     newer: [`version: 2\n${head}  - end: x\n`, /newer\.yaml:1:1: version/],
     often: [`on: {schedule: {every: 1m}}\n${head}  - end: x\n`, /is too often/],
     secret: [`${head}  - say: ghp_${'a1'.repeat(18)}\n`, /secret\.yaml:3:10: holds a secret/],

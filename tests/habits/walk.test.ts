@@ -39,6 +39,15 @@ test('branches, loops, JSON fields and used reflexes lead to one message', async
   expect(await walk('all')).toMatchObject({ status: 'done', message: 'many\nexit 7\nhello ann\nhello bo', left: [] });
 });
 
+test('a step that names a tool as an older release did calls it by its name of today', async () => {
+  const { queue, get, save } = habits();
+  save('hint', [{ do: 'tip', as: 'out' }, { end: '{{out}}' }]);
+  const call = async ({ tool }) =>
+    JSON.stringify(tool === 'show_tip' ? { output: 'shown' } : { error: `Hermes has no tool named ${tool} here.` });
+  const { outcome } = await perform(queue, get('hint'), { start: 'person', inputs: {}, dry: false }, { call });
+  expect(outcome).toMatchObject({ status: 'done', message: 'shown' });
+});
+
 test('any value reaches a command as one argument, or the reflex hands back', async () => {
   const { save, walk } = walker();
   save('echo', [sh('echo [{{value}}]', { as: 'out' }), { end: '{{out}}' }], { inputs: { value: null } });

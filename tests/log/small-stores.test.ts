@@ -42,11 +42,11 @@ test("version 1 of the guards' records still reads", () => {
   expect(new Stance(process.pid).planning).toBe(true);
 });
 
-test("a model's todo is stored without its secrets", () => {
+test.each(['todo', 'todo_list'])("a model's %s is stored without its secrets", (tool_name) => {
   sandbox();
   const log = new EventLog();
   const todos = [{ id: '1', content: `Use ghp_${'a1B2'.repeat(8)}`, status: 'in_progress' }];
-  const call = { tool_name: 'todo', status: 'ok', session_id: 's', args: { todos }, thread: { name: 'main' } };
+  const call = { tool_name, status: 'ok', session_id: 's', args: { todos }, thread: { name: 'main' } };
   todoFeature().observe.post_tool_call({ ...call, result: JSON.stringify({ todos }) }, { log, channel: 'c' });
   expect(log.read({ prefix: '' }).map(({ event }) => event.todo.items[0].text)).toEqual([
     'Use [masked]',

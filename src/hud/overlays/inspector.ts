@@ -24,7 +24,7 @@ export function inspector(desk: Desk): Overlay {
       const lines =
         all.length > 0
           ? selectable(laneLines(near, cols - 2, look), selected - first, rows, look)
-          : [[{ text: 'There are no lanes yet. /dag-ulw GOAL starts some.' }]];
+          : [[{ text: 'There are no lanes yet. /omh dag-ulw GOAL starts some.' }]];
       const run = all[selected]?.run;
       const opens = run ? 'enter opens' : "Hermes's own children are steered in Hermes";
       return {

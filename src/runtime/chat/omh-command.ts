@@ -1,20 +1,42 @@
 import { existsSync } from 'node:fs';
-import type { BridgeFeature } from '../hermes/bridge/feature.ts';
+import type { BridgeContext, BridgeFeature, SlashCommand } from '../hermes/bridge/feature.ts';
 import { omhCommand } from '../paths.ts';
+import { listRuns, openRun } from '../runs/store.ts';
 
-/** `/omh …` takes the same words as the shell command. */
-export const omhCommandFeature: BridgeFeature = {
-  commands: [
-    {
-      name: 'omh',
-      description: 'Run an omh command, such as /omh theme list',
-      run(text, chat) {
-        const words = splitWords(text);
-        return runOmhForChat(words.length > 0 ? words : ['--help'], chat);
-      },
+/** `/omh …` takes the same words as the shell command, and every other slash command by its name. */
+export function omhCommandFeature(features: readonly BridgeFeature[]): BridgeFeature {
+  const commands = new Map<string, SlashCommand>(
+    features.flatMap(({ commands = [] }) => commands.map((each) => [each.name, each])),
+  );
+
+  async function run(input: string, chat: BridgeContext): Promise<string> {
+    const text = input.trim();
+    const [first = ''] = text.split(/\s/, 1);
+    const command = commands.get(first.toLowerCase().replaceAll('_', '-'));
+    if (command && !isShellAnswer(splitWords(text), chat))
+      return command.run(text.slice(first.length).trimStart(), chat);
+    if (!/^(?:help|--help|-h|)$/.test(text)) return runOmhForChat(splitWords(text), chat);
+    return `${await runOmhForChat(['--help'], chat)}\n\nIn a chat, /omh also takes: ${[...commands.keys()].join(', ')}.`;
+  }
+
+  return {
+    commands: [{ name: 'omh', description: 'Run an omh command, such as /omh theme list', run }],
+    async banner({ hermes }) {
+      const taken = await hermes('taken_commands', {});
+      const list = (prefix: string): string => taken.map((name) => prefix + name).join(', ');
+      return taken.length > 0 ? [{ label: 'Commands', text: `${list('/omh ')} (Hermes keeps ${list('/')})` }] : [];
     },
-  ],
-};
+  };
+}
+
+/** `answer` is a shell command too, which starts with a flag or a run. A mistyped id must not go out as an answer. */
+function isShellAnswer([name, run = '', node]: readonly string[], { log }: BridgeContext): boolean {
+  if (name !== 'answer') return false;
+  if (/^--?[a-z]/.test(run)) return true;
+  if (node === undefined) return false;
+  const hasNode = ({ id }: { id: string }) => id.startsWith(run) && openRun(log, id)?.state.nodes.has(node);
+  return /^[0-9a-f]{4,8}$/.test(run) || listRuns(log).some(hasNode);
+}
 
 /** Runs an omh command on a person's behalf, and returns all that it printed. */
 export async function runOmhForChat(

@@ -1,5 +1,6 @@
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { isBackgroundReview } from '../hermes/bridge/hooks.ts';
+import { hasRole } from '../hermes/tools.ts';
 import { maskingStrings } from '../text/secrets.ts';
 import { changeTodo, fromHermesTodo } from '../todo/change.ts';
 import type { Todo } from '../todo/todo.ts';
@@ -41,7 +42,7 @@ export function todoFeature(): BridgeFeature {
       },
       subagent_start: ({ child_session_id }) => void children.add(child_session_id),
       post_tool_call(payload, context) {
-        if (payload.tool_name !== 'todo' || payload.status !== 'ok' || isBackgroundReview(payload)) return;
+        if (!hasRole(payload.tool_name, 'todo') || payload.status !== 'ok' || isBackgroundReview(payload)) return;
         const todo = fromHermesTodo(payload.result);
         if (todo || payload.args.todos) save(context, payload.session_id, todo);
       },

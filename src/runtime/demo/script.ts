@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { callOffered } from '../scripted-model/offered-tools.ts';
 import type { Answer, ModelRequest, Refusal, Script } from '../scripted-model/script.ts';
 import type { Prices } from '../scripted-model/server.ts';
 import { FLAWED_SHORTEN, SOLUTIONS } from './sample.ts';
@@ -45,25 +46,27 @@ const PLAN = {
   ],
 };
 
-const call = (name: string, args: object): Answer => ({ tools: [{ name, args }] });
 const TODO = [
   { phase: 'Read', text: 'The README and the manifest' },
   { text: 'The tests' },
   { phase: 'Report', text: 'Say what is missing' },
 ];
-const readAll = (...paths: string[]): Answer => ({
-  tools: paths.map((path) => ({ name: 'read_file', args: { path } })),
+const readAll = (request: ModelRequest, ...paths: string[]): Answer => ({
+  tools: paths.map((path) => callOffered(request, 'read', { path })),
 });
 
-const SURVEY: readonly Answer[] = [
-  call('omh_todo', { action: 'init', title: 'Look over text-kit', items: TODO }),
-  readAll('README.md', 'package.json'),
-  call('omh_todo', { action: 'advance' }),
-  readAll(...Object.keys(SOLUTIONS).map((name) => `test/${name}.test.js`)),
-  call('omh_todo', { action: 'advance' }),
-  call('omh_todo', { action: 'advance' }),
-  { text: FINDING },
-];
+function survey(request: ModelRequest): Answer {
+  const todo = (args: object): Answer => ({ tools: [callOffered(request, 'omh_todo', args)] });
+  const steps = [
+    todo({ action: 'init', title: 'Look over text-kit', items: TODO }),
+    readAll(request, 'README.md', 'package.json'),
+    todo({ action: 'advance' }),
+    readAll(request, ...Object.keys(SOLUTIONS).map((name) => `test/${name}.test.js`)),
+    todo({ action: 'advance' }),
+    todo({ action: 'advance' }),
+  ];
+  return steps[request.step] ?? { text: FINDING };
+}
 
 function verdictOn(evidence: string): { pass: boolean; reason: string } {
   const missing = Object.keys(SOLUTIONS).filter((name) => !evidence.includes(`b/src/${name}.js`));
@@ -72,9 +75,10 @@ function verdictOn(evidence: string): { pass: boolean; reason: string } {
     : { pass: true, reason: 'The diff adds all three helpers, and changes no test.' };
 }
 
-function reply({ model, prompt, step }: ModelRequest): Answer | Refusal {
+function reply(request: ModelRequest): Answer | Refusal {
+  const { model, prompt, step } = request;
   if (model === 'scripted-busy') return { status: 429, message: 'Quota exceeded' };
-  if (prompt.startsWith(FIRST_MESSAGE)) return SURVEY[step] ?? { text: FINDING };
+  if (prompt.startsWith(FIRST_MESSAGE)) return survey(request);
   if (prompt.startsWith('[omh] A report'))
     return { text: prompt.includes('verified') ? CLOSING : 'The report above says how the run ended.' };
   if (prompt.includes('You are the planner')) return { text: `\`\`\`json\n${JSON.stringify(PLAN)}\n\`\`\`` };
@@ -82,8 +86,13 @@ function reply({ model, prompt, step }: ModelRequest): Answer | Refusal {
 
   const name = /Write src\/(\w+)\.js/.exec(prompt)?.[1] as keyof typeof SOLUTIONS | undefined;
   if (!name) return { text: 'I am a script, and know only the demo. `omh` with your own model does real work.' };
-  const content = name === 'shorten' && !prompt.includes('omh ran') ? FLAWED_SHORTEN : SOLUTIONS[name];
-  const steps = [readAll(`test/${name}.test.js`), call('write_file', { path: `src/${name}.js`, content })];
+  const isRepair = prompt.includes('omh ran');
+  const [path, content] = [`src/${name}.js`, name === 'shorten' && !isRepair ? FLAWED_SHORTEN : SOLUTIONS[name]];
+  // Hermes may refuse to overwrite a file that has not been read.
+  const steps = [
+    readAll(request, isRepair ? path : `test/${name}.test.js`),
+    { tools: [callOffered(request, 'write', { path, content })] },
+  ];
   return steps[step] ?? { text: 'Done. All tests pass.' };
 }
 

@@ -1,3 +1,4 @@
+import { callOffered } from '../scripted-model/offered-tools.ts';
 import type { Answer, ModelRequest, Script } from '../scripted-model/script.ts';
 import { type Files, flawedSolution, type Task } from './tasks.ts';
 
@@ -16,7 +17,12 @@ export function plantedScript(tasks: readonly Task[]): Script {
     const task = tasks[position];
     if (!task || request.step > 0) return DONE;
     const files = Object.entries(workOn(task, position, request));
-    return { tools: files.map(([path, content]) => ({ name: 'write_file', args: { path, content } })) };
+    // Hermes may refuse to overwrite a file that has not been read.
+    const tools = files.flatMap(([path, content]) => [
+      callOffered(request, 'read', { path }),
+      callOffered(request, 'write', { path, content }),
+    ]);
+    return { tools };
   };
 }
 

@@ -1,8 +1,9 @@
+import { spellCommand } from '../chat/command-spelling.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { plainText } from '../text/plain-text.ts';
-import { readHermesCall, SHELL_TOOLS } from './call.ts';
+import { readHermesCalls } from './call.ts';
 import type { ChatGateGuard } from './gate/in-chat.ts';
-import { type Guard, judgeCall } from './judge.ts';
+import { type Guard, judgeCalls } from './judge.ts';
 import { planFeature } from './plan/feature.ts';
 import { planGuard } from './plan/guard.ts';
 import { PlanMode } from './plan/mode.ts';
@@ -36,8 +37,9 @@ function callsFeature(stance: Stance, mode: PlanMode): BridgeFeature {
   }
 
   function noteGuardedTools(): void {
-    const watchesShell = (hasGate && mayBeOn('gate')) || mayBeOn('unattended');
-    stance.change({ guarded: hasRulesFile() && mayBeOn('rules') ? ['*'] : watchesShell ? SHELL_TOOLS : [] });
+    const hasWork = (hasGate && mayBeOn('gate')) || mayBeOn('unattended') || (hasRulesFile() && mayBeOn('rules'));
+    // All of them, since a tool that omh does not know may be a shell.
+    stance.change({ guarded: hasWork ? ['*'] : [] });
   }
 
   return {
@@ -50,14 +52,18 @@ function callsFeature(stance: Stance, mode: PlanMode): BridgeFeature {
     decide: {
       async pre_tool_call({ tool_name: name, args, cwd, python, session_id, task_id, unattended }, context) {
         if (session_id) sessionOfTask.set(task_id, session_id);
-        const call = readHermesCall({ name, args, cwd, python, session: sessionOfTask.get(task_id) ?? '' });
+        const calls = readHermesCalls({ name, args, cwd, python, session: sessionOfTask.get(task_id) ?? '' });
         const gateGuard = await gateOf(context);
-        hasGate = (await gateGuard.arrive(call.cwd)) || hasGate;
+        for (const call of calls) hasGate = (await gateGuard.arrive(call.cwd)) || hasGate;
         noteGuardedTools();
 
-        const plan = planGuard(() => mode.holds(context));
+        const plan = planGuard(
+          () => mode.holds(context),
+          () => spellCommand('plan', context),
+        );
         const onCommands: Guard[] = [gateGuard, ...(unattended ? [unattendedGuard] : [])];
-        const refusal = await judgeCall([plan, rules, ...(call.commands.length > 0 ? onCommands : [])], call);
+        const hasCommands = calls.some(({ commands, mayRun }) => commands.length > 0 || mayRun);
+        const refusal = await judgeCalls([plan, rules, ...(hasCommands ? onCommands : [])], calls);
         for (const text of [...ruleProblems.splice(0), ...(refusal ? [refusal.forPerson] : [])])
           context.hermes('show', { text: plainText(text) }).catch(() => {});
         return refusal?.forModel;

@@ -14,19 +14,22 @@ export interface Refusal {
   readonly forPerson: string;
 }
 
-/** Puts a call before each guard. An override lifts one guard's block, and is spent only when the call goes ahead. */
-export async function judgeCall(guards: readonly Guard[], call: GuardedCall): Promise<Refusal | null> {
-  const overridden: GuardName[] = [];
-  for (const guard of guards) {
-    const reason = await objectionOf(guard, call);
-    if (reason === null) continue;
-    if (!isAllowed(blockId(guard.name, call))) return refuse(guard.name, call, reason);
-    overridden.push(guard.name);
+/** Puts a batch of calls before each guard. An override lifts one block, and is spent only when the batch goes ahead. */
+export async function judgeCalls(guards: readonly Guard[], calls: readonly GuardedCall[]): Promise<Refusal | null> {
+  const overridden: { guard: GuardName; call: GuardedCall; id: string }[] = [];
+  for (const call of calls) {
+    for (const guard of guards) {
+      const reason = await objectionOf(guard, call);
+      if (reason === null) continue;
+      const id = blockId(guard.name, call);
+      if (!isAllowed(id)) return refuse(guard.name, call, reason);
+      overridden.push({ guard: guard.name, call, id });
+    }
   }
-  // Of two equal calls in one batch, the first to get here takes the override.
-  const spent = overridden.find((guard) => !isAllowed(blockId(guard, call)));
-  if (spent) return refuse(spent, call, '[OMH] The override for this call has been used.');
-  for (const guard of overridden) spendOverride(blockId(guard, call));
+  // Of two equal calls, the first to get here takes the override.
+  const spent = overridden.find(({ id }, at) => !isAllowed(id) || overridden.findIndex((each) => each.id === id) < at);
+  if (spent) return refuse(spent.guard, spent.call, '[OMH] The override for this call has been used.');
+  for (const { id } of overridden) spendOverride(id);
   return null;
 }
 

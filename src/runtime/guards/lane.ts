@@ -1,8 +1,8 @@
 import type { Owner, ToolCall, Workplace } from '../agents/agent.ts';
 import type { BridgeFeature } from '../hermes/bridge/feature.ts';
-import { readHermesCall } from './call.ts';
+import { readHermesCalls } from './call.ts';
 import { type LaneGate, laneGateGuard } from './gate/in-lane.ts';
-import { judgeCall } from './judge.ts';
+import { judgeCalls } from './judge.ts';
 import { resultsFeature } from './results/feature.ts';
 import { astGrepPlaybook } from './results/playbook.ts';
 import { rulesGuard } from './rules/guard.ts';
@@ -33,8 +33,10 @@ export function laneGuards({ owner, workplace: { cwd, access }, gate, remark = (
   const playbook = owner !== 'hermes' && hasShell ? astGrepPlaybook()?.split('\n\n')[0] : null;
   return {
     async guard({ name, args, command }) {
-      const call = readHermesCall({ name, args, cwd, session: cwd });
-      const refusal = await judgeCall(guards, command === null ? call : { ...call, commands: [command] });
+      const call = { name, args, cwd, session: cwd };
+      const calls =
+        owner === 'hermes' ? readHermesCalls(call) : [{ ...call, commands: command === null ? [] : [command] }];
+      const refusal = await judgeCalls(guards, calls);
       if (refusal) remark(refusal.forPerson);
       return refusal?.forModel ?? null;
     },

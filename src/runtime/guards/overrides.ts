@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { requirePerson } from '../consent.ts';
 import { digest } from '../digest.ts';
 import { InputError } from '../errors.ts';
+import { hasRole } from '../hermes/tools.ts';
 import { quoteText } from '../text/quote.ts';
 import type { GuardedCall } from './call.ts';
 import { filesIn, guardPath, readRecord, removeOldFiles, writeRecord } from './records.ts';
@@ -23,7 +24,7 @@ const isRecent = (block: Block | null): block is Block => block !== null && Date
 
 /** The same for a retry of the call, even if the model changes its timeout. */
 export function blockId(guard: GuardName, { name, args, commands, cwd }: GuardedCall): string {
-  const what = name === 'terminal' ? commands : Object.entries(args).sort(([a], [b]) => (a < b ? -1 : 1));
+  const what = hasRole(name, 'shell') ? commands : Object.entries(args).sort(([a], [b]) => (a < b ? -1 : 1));
   return digest(guard, name, what, cwd).slice(0, 8);
 }
 

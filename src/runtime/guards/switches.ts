@@ -6,7 +6,7 @@ import { cachedByFile } from '../skills/file-cache.ts';
 
 export const GUARDS = {
   rules: { default: true, does: 'blocks a call that matches one of your toolcall rules' },
-  plan: { default: true, does: 'after /plan, allows only readers until you accept the plan' },
+  plan: { default: true, does: 'after /omh plan, allows only readers until you accept the plan' },
   gate: { default: true, does: "holds commit, push and deploy until the project's gate has passed" },
   unattended: { default: false, does: 'refuses dangerous commands where Hermes asks nobody (-z, --yolo)' },
   'code-mode': { default: true, does: 'keeps bulk out of execute_code results' },

@@ -1,9 +1,10 @@
+import { spellCommand } from '../chat/command-spelling.ts';
 import { splitFlags } from '../chat/leading-flags.ts';
 import { runOmhForChat } from '../chat/omh-command.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { splitOwner } from './handoff-run.ts';
 
-const USAGE = '/ulw-maestro claude-code|codex|hermes [--gate "npm test"] [--model M] [--dry-run] GOAL';
+const ARGUMENTS = 'claude-code|codex|hermes [--gate "npm test"] [--model M] [--dry-run] GOAL';
 
 export function maestroFeatures(): BridgeFeature[] {
   const description = 'Hand a goal to Claude Code or Codex, and check the result';
@@ -15,10 +16,11 @@ async function handOff(text: string, chat: BridgeContext): Promise<string> {
   const before = splitFlags(text);
   const { owner, rest } = splitOwner(before.goal);
   const { flags, goal } = splitFlags(rest);
-  if (!goal) return `Give it an owner and a goal: ${USAGE}`;
+  const usage = `${await spellCommand('ulw-maestro', chat)} ${ARGUMENTS}`;
+  if (!goal) return `Give it an owner and a goal: ${usage}`;
   if (owner) {
     return runOmhForChat(['coding', 'run', `--owner=${owner}`, ...before.flags, ...flags, `--goal=${goal}`], chat);
   }
   const fit = await runOmhForChat(['coding', 'owner-fit', '--', goal], chat);
-  return `${fit}\n\nNothing has started. Name the owner: ${USAGE}`;
+  return `${fit}\n\nNothing has started. Name the owner: ${usage}`;
 }

@@ -1,4 +1,5 @@
 import { trialBannerFeature } from '../agents/hermes/trial/banner.ts';
+import { spellCommand } from '../chat/command-spelling.ts';
 import { splitFlags } from '../chat/leading-flags.ts';
 import { runOmhForChat, splitWords } from '../chat/omh-command.ts';
 import type { BridgeFeature } from '../hermes/bridge/feature.ts';
@@ -15,9 +16,10 @@ const runCommands: BridgeFeature = {
     {
       name: 'dag-ulw',
       description: 'Plan a goal as parallel lanes, and run it to a verified branch',
-      run(text, chat) {
+      async run(text, chat) {
         const { flags, goal } = splitFlags(text);
-        if (!goal) return 'Give it a goal: /dag-ulw [--snapshot] [--gate "npm test"] GOAL';
+        if (!goal)
+          return `Give it a goal: ${await spellCommand('dag-ulw', chat)} [--snapshot] [--gate "npm test"] GOAL`;
         return runOmhForChat(['run', ...flags, `--goal=${goal}`], chat);
       },
     },

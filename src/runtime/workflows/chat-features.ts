@@ -1,3 +1,4 @@
+import { spellCommand } from '../chat/command-spelling.ts';
 import { splitFlags } from '../chat/leading-flags.ts';
 import { runOmhForChat } from '../chat/omh-command.ts';
 import { describeError } from '../errors.ts';
@@ -55,7 +56,8 @@ async function answerLatest(text: string, chat: BridgeContext): Promise<string> 
   const run = latestRunFor(chat.log, chat, (state) => asking(state) !== undefined);
   const node = run && asking(run.state);
   if (!run || !node) return `No run of this ${scopeOf(chat.conversation)} is waiting on a question.`;
-  if (!text.trim()) return `Run ${run.id} asks: ${plainLine(node.questions[0]?.text ?? '')}\nReply with /answer TEXT`;
+  if (!text.trim())
+    return `Run ${run.id} asks: ${plainLine(node.questions[0]?.text ?? '')}\nReply with ${await spellCommand('answer', chat)} TEXT`;
   try {
     answer(run, node.id, text.trim());
     return `Answered ${node.id}. Run ${run.id} goes on.`;

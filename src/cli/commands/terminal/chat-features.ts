@@ -17,7 +17,6 @@ export function chatFeatures(): BridgeFeature[] {
   const features = [
     activityFeature(),
     todoFeature(),
-    omhCommandFeature,
     ...routingFeatures(),
     ...runFeatures(),
     ...maestroFeatures(),
@@ -27,5 +26,6 @@ export function chatFeatures(): BridgeFeature[] {
     ...skillFeatures(),
     ...memoryFeatures(),
   ];
-  return [...features, missedCommandsFeature(features)];
+  const withOmh = [omhCommandFeature(features), ...features];
+  return [...withOmh, missedCommandsFeature(withOmh)];
 }

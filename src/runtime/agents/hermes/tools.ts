@@ -1,12 +1,13 @@
+import { hasRole, toolNames } from '../../hermes/tools.ts';
 import type { ToolCall, Workplace } from '../agent.ts';
 
-const READ = ['read_file', 'search_files'];
+const READ = toolNames('read', 'search');
 const TOOLS: Record<Workplace['access'], readonly string[]> = {
   none: [],
   read: READ,
-  write: [...READ, 'write_file', 'patch', 'terminal', 'process'],
+  write: [...READ, ...toolNames('write', 'patch', 'shell', 'process')],
 };
-const WEB = ['web_search', 'web_extract'];
+const WEB = toolNames('webSearch', 'webFetch');
 
 const PATCH_HEADER = /^\s*\*\*\*\s*(Update|Add|Delete|Move)\s+File:(.+)$/gim;
 
@@ -15,12 +16,12 @@ export function toolsFor({ access, web }: Workplace): string[] {
 }
 
 export function laneCall(name: string, args: ToolCall['args'], writes: readonly string[]): ToolCall {
-  return { name, args, writes, command: name === 'terminal' ? String(args.command ?? '') : null };
+  return { name, args, writes, command: hasRole(name, 'shell') ? String(args.command ?? '') : null };
 }
 
 /** The paths that a call writes, as the model gave them. */
 export function pathsWritten(tool: string, { path, patch }: Readonly<Record<string, unknown>>): string[] {
-  if (tool !== 'write_file' && tool !== 'patch') return [];
+  if (!hasRole(tool, 'write', 'patch')) return [];
   const headers = typeof patch === 'string' ? [...patch.matchAll(PATCH_HEADER)] : [];
   const patched = headers.flatMap(([, action = '', files = '']) => {
     const arrow = /^move$/i.test(action) ? files.indexOf('->') : -1;

@@ -1,6 +1,7 @@
 import type { AgentEvent, Route } from '../../agents/agent.ts';
 import { launchTrusted } from '../../agents/hermes/hermes-agent.ts';
 import { describeError, OmhError } from '../../errors.ts';
+import { toolNames } from '../../hermes/tools.ts';
 import { resolveChain } from '../../routing/resolve.ts';
 import { loadRouting } from '../../routing/settings.ts';
 import type { Cap } from '../../runs/state/events.ts';
@@ -8,7 +9,7 @@ import { claimIn } from '../claim.ts';
 import type { Arm } from './arm.ts';
 
 /** Beyond a lane's tools, those of Hermes's own that leave nothing behind. */
-const OWN_TOOLS = ['todo', 'todo_list', 'skills_list', 'skill_view'];
+const OWN_TOOLS = toolNames('todo', 'skillList', 'skillView');
 const OWN_CHOICE: Route = { model: null, provider: null, effort: null };
 const CAP_NAMES = { usd: 'spend', minutes: 'time', turns: 'turn' };
 

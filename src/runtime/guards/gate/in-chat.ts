@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { findCheckout } from '../../git/find-checkout.ts';
 import { findRepository } from '../../git/repository.ts';
 import { findExecutable } from '../../hermes/locate.ts';
+import { hasRole } from '../../hermes/tools.ts';
 import { omhCommand } from '../../paths.ts';
 import { SETTINGS_FILE } from '../../project/settings.ts';
 import { quoteWord } from '../../text/shell-quote.ts';
 import type { GuardedCall } from '../call.ts';
 import type { Guard } from '../judge.ts';
+import { stepsOf } from '../shell/steps.ts';
 import { checkoutGate, treeOnDisk } from './checkout-gate.ts';
 import { findPass } from './passes.ts';
 import { type Release, releasesIn } from './releases.ts';
@@ -20,6 +22,8 @@ export class ChatGateGuard implements Guard {
   private readonly found = new Map<string, string | null>();
   /** By checkout, whether it had a gate when this turn first came there, so that taking the gate out opens nothing. */
   private readonly hadGate = new Map<string, boolean>();
+  /** Where this chat's background shells may be. What is typed into one runs there, wherever the chat has gone. */
+  private readonly shellFolders = new Set<string>();
 
   /** Whether the folder has a gate, or settings so broken that it may have one. */
   async arrive(folder: string): Promise<boolean> {
@@ -34,9 +38,14 @@ export class ChatGateGuard implements Guard {
   }
 
   async object(call: GuardedCall): Promise<string | null> {
-    for (const release of await releasesIn(call, (folder) => this.isGated(checkoutRoot(folder)))) {
-      const reason = await this.judge(release);
-      if (reason) return reason;
+    const isTyped = hasRole(call.name, 'process');
+    for (const cwd of new Set([call.cwd, ...(isTyped ? this.shellFolders : [])])) {
+      for (const release of await releasesIn({ ...call, cwd }, (folder) => this.isGated(checkoutRoot(folder)))) {
+        const reason = await this.judge(release);
+        if (reason) return reason;
+      }
+      if (!isTyped && !call.args.background) continue;
+      for (const step of call.commands.flatMap((text) => stepsOf(text, cwd))) this.shellFolders.add(step.cwd);
     }
     return null;
   }

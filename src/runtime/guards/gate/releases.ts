@@ -1,5 +1,6 @@
 import { scriptCall } from '../../evidence/package-scripts.ts';
 import { runGit } from '../../git/git.ts';
+import { hasRole } from '../../hermes/tools.ts';
 import type { GuardedCall } from '../call.ts';
 import { onlyReads } from '../shell/readers.ts';
 import { folderAt, type Step, stepsOf } from '../shell/steps.ts';
@@ -43,11 +44,30 @@ const KEEPS_FILES =
 
 /** `isGated` says which folders matter, so that git is asked about an alias only there. */
 export async function releasesIn(call: GuardedCall, isGated: (folder: string) => boolean): Promise<Release[]> {
+  const { name, commands, mayRun = [], cwd, follows = null } = call;
+  // Among the texts of an unknown tool, one that starts with "release" or "ship" is prose, and no script.
+  const guesses = mayRun.map((text) =>
+    stepsOf(text, cwd).filter((step) => !SHIPPING_SCRIPT.test(step.command.words[0] ?? '')),
+  );
+  const releases: Release[] = [];
+  for (const steps of [commands.flatMap((text) => stepsOf(text, cwd)), ...guesses]) {
+    releases.push(...(await releasesAmong(steps, follows, isGated)));
+  }
+  // Other code cannot be followed as shell can, so any of it may edit.
+  return hasRole(name, 'code', 'pageCode')
+    ? releases.map((release) => ({ ...release, editor: 'the script' }))
+    : releases;
+}
+
+async function releasesAmong(
+  steps: readonly Step[],
+  follows: string | null,
+  isGated: (folder: string) => boolean,
+): Promise<Release[]> {
   const releases: Release[] = [];
   const earlier: string[][] = [];
-  let editor: string | null = null;
-  const pending = call.commands.flatMap((text) => stepsOf(text, call.cwd));
-  for (const found of pending) {
+  let editor = follows;
+  for (const found of steps) {
     for (const step of found.words[0] === 'git' ? await spellOutGit(found, isGated) : [found]) {
       const { words, cwd, command, inScript, opened } = step;
       const kind = kindOf(words);
@@ -60,9 +80,7 @@ export async function releasesIn(call: GuardedCall, isGated: (folder: string) =>
       if (command.writes || !(kind || isHarmless)) editor ??= words.join(' ');
     }
   }
-  // Other code cannot be followed as shell can, so any of it may edit.
-  if (call.name !== 'execute_code') return releases;
-  return releases.map((release) => ({ ...release, editor: 'the script' }));
+  return releases;
 }
 
 function kindOf(words: readonly string[]): Release['kind'] | null {

@@ -1,36 +1,53 @@
+import { hasRole, toolNames } from '../../hermes/tools.ts';
 import { quoteText } from '../../text/quote.ts';
 import type { GuardedCall } from '../call.ts';
 import type { Guard } from '../judge.ts';
 import { onlyReads } from '../shell/readers.ts';
 import { flatten, scanShell } from '../shell/scan.ts';
 
-const READERS = new Set(
-  `read_file search_files read_terminal web_search web_extract vision_analyze session_search skills_list skill_view
-  tool_search tool_describe browser_snapshot browser_get_images clarify todo omh_todo`.split(/\s+/),
-);
+const READERS = new Set([
+  ...toolNames(
+    'read',
+    'search',
+    'terminalPane',
+    'webSearch',
+    'webFetch',
+    'vision',
+    'history',
+    'skillList',
+    'skillView',
+  ),
+  ...toolNames('menuSearch', 'menuDescribe', 'pageText', 'pageImages', 'ask', 'todo'),
+  'omh_todo',
+]);
 /** With any other argument, a subagent might be another program, whose calls no guard sees. */
-const PLAIN_DELEGATION = new Set(['goal', 'context', 'tasks', 'role', 'toolsets', 'background', 'max_iterations']);
+const PLAIN_DELEGATION = new Set(
+  'goal context tasks role toolsets background max_iterations output_schema images group action subagent_id message'.split(
+    ' ',
+  ),
+);
 
-export function planGuard(isPlanning: () => boolean): Guard {
+export function planGuard(isPlanning: () => boolean, command: () => Promise<string>): Guard {
   return {
     name: 'plan',
-    object(call) {
+    async object(call) {
       const writer = isPlanning() ? possibleWriter(call) : null;
       if (writer === null) return null;
-      return `[OMH Plan] Plan mode allows only known readers, and ${writer} is not one.\nFinish the plan and show it. The user accepts it with /plan accept.`;
+      return `[OMH Plan] Plan mode allows only known readers, and ${writer} is not one.\nFinish the plan and show it. The user accepts it with ${await command()} accept.`;
     },
   };
 }
 
-function possibleWriter({ name, args, commands }: GuardedCall): string | null {
-  if (name !== 'terminal') return toolReads(name, args) ? null : name;
+/** What in the call may change something, or null. */
+export function possibleWriter({ name, args, commands }: GuardedCall): string | null {
+  if (!hasRole(name, 'shell')) return toolReads(name, args) ? null : name;
   const writer = commands.flatMap((text) => flatten(scanShell(text))).find((command) => !onlyReads(command));
   return writer ? quoteText([...writer.words, ...(writer.writes ? ['> …'] : [])].join(' ')) : null;
 }
 
 function toolReads(name: string, args: GuardedCall['args']): boolean {
-  if (name === 'process') return /^(?:list|poll|log|wait)$/.test(String(args.action));
-  if (name !== 'delegate_task') return READERS.has(name);
+  if (hasRole(name, 'process')) return /^(?:list|poll|log|wait)$/.test(String(args.action));
+  if (!hasRole(name, 'delegate')) return READERS.has(name);
   const tasks: unknown[] = [args, args.tasks ?? []].flat();
   return tasks.every((task) => Object.keys(task ?? {}).every((key) => PLAIN_DELEGATION.has(key)));
 }

@@ -1,5 +1,6 @@
 import type { BridgeFeature } from '../../hermes/bridge/feature.ts';
 import type { HookPayloads } from '../../hermes/bridge/hooks.ts';
+import { hasRole, toolNames } from '../../hermes/tools.ts';
 import { isOn } from '../switches.ts';
 import { offload, preview } from './offload.ts';
 import { astGrepPlaybook, searchesCode } from './playbook.ts';
@@ -8,7 +9,7 @@ import { astGrepPlaybook, searchesCode } from './playbook.ts';
 const LARGE_CHARACTERS = 50_000;
 const BULK_CHARACTERS = 8000;
 /** They are how an offloaded output is read, or are of use only whole. */
-const NEVER_OFFLOADED = /^(?:read_file|skill_view|tool_describe|vision_analyze|browser_vision|computer_use)$/;
+const NEVER_OFFLOADED = toolNames('read', 'skillView', 'menuDescribe', 'vision', 'pageVision', 'computer');
 const CODE_MODE =
   '[OMH Code mode] Print conclusions, not bulk: filter, count and compare inside the script, and print only what the next step needs.';
 
@@ -22,10 +23,10 @@ export function resultsFeature({ hasShell }: { readonly hasShell: boolean }): Br
 
   function shape(call: Result): string | undefined {
     const { tool_name: name, args, result, whole_output: whole, local } = call;
-    const isCode = name === 'execute_code' && isOn('code-mode');
+    const isCode = hasRole(name, 'code') && isOn('code-mode');
     const limit = isCode ? BULK_CHARACTERS : LARGE_CHARACTERS;
     const mayOffload = result.length > limit || whole !== undefined;
-    const offloads = mayOffload && local && !NEVER_OFFLOADED.test(name) && (isCode || isOn('offload'));
+    const offloads = mayOffload && local && !NEVER_OFFLOADED.includes(name) && (isCode || isOn('offload'));
     const shorter = offloads ? shorten(result, limit, whole) : result;
 
     if (isCode && (firstTime('code-mode', call) || shorter !== result)) return withNote(shorter, CODE_MODE);

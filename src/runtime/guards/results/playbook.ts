@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { findExecutable } from '../../hermes/locate.ts';
+import { hasRole } from '../../hermes/tools.ts';
 import { packagePath } from '../../paths.ts';
 import type { GuardedCall } from '../call.ts';
 import { isOn } from '../switches.ts';
@@ -13,6 +14,6 @@ export function astGrepPlaybook(): string | null {
 }
 
 export function searchesCode({ name, args }: Pick<GuardedCall, 'name' | 'args'>): boolean {
-  if (name === 'search_files') return args.target !== 'files';
-  return name === 'terminal' && GREPS.test(String(args.command));
+  if (hasRole(name, 'search')) return args.target !== 'files';
+  return hasRole(name, 'shell') && GREPS.test(String(args.command));
 }

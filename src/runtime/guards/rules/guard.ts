@@ -1,3 +1,4 @@
+import { hasRole, spellingsOf, toolNames } from '../../hermes/tools.ts';
 import { cachedByFile } from '../../skills/file-cache.ts';
 import type { GuardedCall } from '../call.ts';
 import type { Guard } from '../judge.ts';
@@ -6,15 +7,15 @@ import { hasRulesFile, type Rule, type Rules, readRules, rulesPath } from './rul
 
 /** Rules name Hermes's tools. These are the same tools in Claude Code and Codex. */
 const HERMES_NAMES = new Map([
-  ['Write', ['write_file']],
-  ['Edit', ['patch']],
-  ['NotebookEdit', ['patch']],
-  ['apply_patch', ['patch', 'write_file']],
-  ['Read', ['read_file']],
-  ['Grep', ['search_files']],
-  ['Glob', ['search_files']],
-  ['WebSearch', ['web_search']],
-  ['WebFetch', ['web_extract']],
+  ['Write', toolNames('write')],
+  ['Edit', toolNames('patch')],
+  ['NotebookEdit', toolNames('patch')],
+  ['apply_patch', toolNames('patch', 'write')],
+  ['Read', toolNames('read')],
+  ['Grep', toolNames('search')],
+  ['Glob', toolNames('search')],
+  ['WebSearch', toolNames('webSearch')],
+  ['WebFetch', toolNames('webFetch')],
 ]);
 
 /** `onProblem` hears of each skipped rule whenever the file is read anew. */
@@ -37,7 +38,7 @@ export function rulesGuard(onProblem: (problem: string) => void): Guard {
     async object(call) {
       if (!hasRulesFile()) return null;
       const keyOf = ({ name }: Rule): string => `${call.session}\0${name}`;
-      const calls = spellingsOf(call);
+      const calls = callsLike(call);
       const rules = (await load(call.python))
         .filter((rule) => rule.repeat === 'always' || !fired.has(keyOf(rule)))
         .map((rule) => ({ rule, pattern: rule.pattern, calls: placesFor(rule, calls) }))
@@ -54,10 +55,13 @@ export function rulesGuard(onProblem: (problem: string) => void): Guard {
   };
 }
 
-/** The call itself, then the Hermes calls that it amounts to, so that a rule for `terminal` holds for every shell. */
-function spellingsOf({ name, args, commands }: GuardedCall): Search['calls'] {
-  const asTerminal = name === 'terminal' ? [] : commands.map((command) => ({ name: 'terminal', args: { command } }));
-  return [{ name, args }, ...(HERMES_NAMES.get(name) ?? []).map((other) => ({ name: other, args })), ...asTerminal];
+/** The call under each of its names, then the calls that it amounts to: a rule for `terminal` holds for every shell. */
+function callsLike({ name, args, commands }: GuardedCall): Search['calls'] {
+  const shells = hasRole(name, 'shell') ? [] : toolNames('shell');
+  return [
+    ...[...spellingsOf(name), ...(HERMES_NAMES.get(name) ?? [])].map((each) => ({ name: each, args })),
+    ...commands.flatMap((command) => shells.map((shell) => ({ name: shell, args: { command } }))),
+  ];
 }
 
 function placesFor({ tools }: Rule, calls: Search['calls']): number[] {

@@ -1,4 +1,5 @@
 import { describeError, OmhError } from '../../errors.ts';
+import { readHermesCalls } from '../../guards/call.ts';
 import { readSessionStore, sessionStorePath } from '../../hermes/session-store.ts';
 import type { ToolCall } from '../format/reflex.ts';
 import { jsonObjectIn } from '../walk/tool-result.ts';
@@ -54,19 +55,26 @@ export function readHistory(home: string, since: number): { sessions: number; tu
 
 function turnsOf(session: string, folder: string | null, rows: readonly Row[]): Turn[] {
   const turns: Turn[] = [];
-  const asked = new Map<unknown, ToolCall>();
+  const asked = new Map<unknown, ToolCall[]>();
   const answered = new Set<unknown>();
   for (const [role, seconds, text, toolCalls, callId] of rows) {
     if (role === 'user') turns.push({ session, folder, at: seconds * 1000, message: text ?? '', calls: [] });
     for (const each of toolCalls ? Object.values(jsonObjectIn(toolCalls)) : []) {
       const { id, function: called } = (each ?? {}) as { id?: string; function?: { name: string; arguments: string } };
-      if (called) asked.set(id, { tool: called.name, args: jsonObjectIn(called.arguments) });
+      if (!called) continue;
+      // Newer releases keep even the todo behind `tool_call`.
+      const { name: tool, arguments: json } = called;
+      const calls = readHermesCalls({ name: tool, args: jsonObjectIn(json), cwd: '/', session });
+      asked.set(
+        id,
+        calls.map(({ name, args }) => ({ tool: name, args })),
+      );
     }
-    const call = role === 'tool' ? asked.get(callId) : undefined;
+    const calls = role === 'tool' ? asked.get(callId) : undefined;
     // Compression stores recent messages a second time.
-    if (!call || answered.has(callId) || FAILED.test(text ?? '')) continue;
+    if (!calls || answered.has(callId) || FAILED.test(text ?? '')) continue;
     answered.add(callId);
-    turns.at(-1)?.calls.push(call);
+    turns.at(-1)?.calls.push(...calls);
   }
   return turns.filter(({ calls }) => calls.length > 0);
 }

@@ -1,8 +1,8 @@
+import { hasRole } from '../../hermes/tools.ts';
 import { findSecrets, MASK } from '../../text/secrets.ts';
 import type { ToolCall } from '../format/reflex.ts';
 
 const MAX_COMMAND = 300;
-const READERS = new Set(['read_file', 'search_files']);
 const DELETES =
   /(?:^|[\s;&|(/])(?:rm|rmdir|unlink|shred|truncate|dd|mkfs|kill|pkill|killall|sudo|drop|delete|destroy|prune|purge|uninstall)\b|-delete\b|\bgit\b.*\b(?:clean|reset|restore|checkout\s+(?:--|\.))|\bgit\b.*\s(?:--force|-[fdD]\b)/i;
 const NEVER_ENDS =
@@ -13,8 +13,8 @@ const ONE_OFF =
 
 /** The call as a reflex would make it, or null for one that no reflex should repeat unread. */
 export function repeatable({ tool, args }: ToolCall): ToolCall | null {
-  if (READERS.has(tool)) return { tool, args: Object.fromEntries(Object.entries(args).sort()) };
-  if (tool !== 'terminal' || typeof args.command !== 'string' || args.background || args.pty) return null;
+  if (hasRole(tool, 'read', 'search')) return { tool, args: Object.fromEntries(Object.entries(args).sort()) };
+  if (!hasRole(tool, 'shell') || typeof args.command !== 'string' || args.background || args.pty) return null;
   const command = args.command.trim();
   if (command.length > MAX_COMMAND || [DELETES, NEVER_ENDS, ONE_OFF].some((pattern) => pattern.test(command)))
     return null;

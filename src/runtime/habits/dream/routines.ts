@@ -1,4 +1,5 @@
 import { groupBy, groupByEach, sum } from '../../collections.ts';
+import { toolNames } from '../../hermes/tools.ts';
 import { isRead } from '../format/readers.ts';
 import type { ToolCall } from '../format/reflex.ts';
 import { subjectWords } from '../match-message.ts';
@@ -14,7 +15,10 @@ const CHANCE = 0.001;
 const MAX_PHRASES = 5;
 const MAX_PHRASE_LENGTH = 120;
 /** Hermes's own bookkeeping, which changes nothing of the user's. */
-const BOOKKEEPING = /^(?:todo|memory|skill_view|skills_list|session_search|omh_todo)$/;
+const BOOKKEEPING = [
+  ...toolNames('todo', 'memory', 'skillView', 'skillList', 'history', 'menuSearch', 'menuDescribe'),
+  'omh_todo',
+];
 
 const ASSENT = /^(?:ahead|continue|proceed|okay|sure|going|keep|that|thi|same|retry|more|next|sound|good)$/;
 
@@ -35,7 +39,7 @@ interface Indexed {
 }
 
 const actionOf = (call: ToolCall): string[] => [repeatable(call)].flatMap((each) => (each ? JSON.stringify(each) : []));
-const isWork = ({ tool }: ToolCall): boolean => !BOOKKEEPING.test(tool);
+const isWork = ({ tool }: ToolCall): boolean => !BOOKKEEPING.includes(tool);
 
 /** Repeats within one sitting are a loop of edits and tests, and no habit. */
 const occasionsIn = (turns: readonly Indexed[]): number =>

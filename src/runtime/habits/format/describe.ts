@@ -1,10 +1,11 @@
+import { hasRole } from '../../hermes/tools.ts';
 import { plainLine } from '../../text/plain-text.ts';
 import { isRead } from './readers.ts';
 import { type Reflex, reachableSteps, type Step, type ToolCall } from './reflex.ts';
 
 export function describeCall({ tool, args }: ToolCall): string {
   const { command, ...others } = args;
-  if (tool !== 'terminal') return `${tool} ${JSON.stringify(args)}`;
+  if (!hasRole(tool, 'shell')) return `${tool} ${JSON.stringify(args)}`;
   const line = String(command).trim().replaceAll('\n', ' ⏎ ');
   return Object.keys(others).length > 0 ? `${line}  ${JSON.stringify(others)}` : line;
 }

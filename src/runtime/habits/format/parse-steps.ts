@@ -1,12 +1,22 @@
 import * as z from 'zod';
 import { type FieldPath, fieldError, type SourceDocument, validate } from '../../files/document.ts';
+import { hasRole, isOmhTool, toolNames } from '../../hermes/tools.ts';
 import { didYouMean } from '../../text/suggest.ts';
 import type { Arguments, Step, Test } from './reflex.ts';
 import { slotsIn, whyNotData } from './template.ts';
 
 const MAX_STEPS = 100;
 /** They run code that no card can show, start agents, or leave work running. */
-const REFUSED_TOOLS = /^(?:execute_code|delegate_task|cronjob|process|tool_call|browser_console|browser_cdp|omh_.*)$/;
+const REFUSED_TOOLS = toolNames(
+  'code',
+  'delegate',
+  'schedule',
+  'process',
+  'dispatch',
+  'pageConsole',
+  'pageProtocol',
+  'pageCode',
+);
 const TERMINAL_ARGUMENTS = ['command', 'workdir', 'timeout'];
 const TESTS = ['empty', 'changed', 'equals', 'contains', 'greater'] as const;
 
@@ -132,9 +142,9 @@ function checkCall(tool: string, args: Arguments, complain: Complain): void {
   if (!/^[\w-]+$/.test(tool)) {
     throw complain('do', 'is not the name of a tool.', 'For a command, use `do: terminal` and `with: {command: …}`.');
   }
-  if (REFUSED_TOOLS.test(tool))
+  if (REFUSED_TOOLS.includes(tool) || isOmhTool(tool))
     throw complain('do', `a reflex may not call ${tool}.`, 'Leave that to the agent: `wake`.');
-  if (tool !== 'terminal') return;
+  if (!hasRole(tool, 'shell')) return;
   if (typeof args.command !== 'string' || Object.keys(args).some((key) => !TERMINAL_ARGUMENTS.includes(key))) {
     throw complain('with', 'is not a command.', 'Give `command` as text, and at most `workdir` and `timeout`.');
   }

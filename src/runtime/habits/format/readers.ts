@@ -1,7 +1,7 @@
 import { parseShell } from '../../evidence/shell-syntax.ts';
+import { hasRole } from '../../hermes/tools.ts';
 import type { ToolCall } from './reflex.ts';
 
-const READING_TOOLS = new Set(['read_file', 'search_files', 'skills_list', 'skill_view']);
 /** No argument makes one of these write. */
 const READING_PROGRAMS = new Set(
   'basename cat cut df dirname du echo free grep head id ls nproc pgrep ps pwd stat tail test tr true uname uptime wc which whoami'.split(
@@ -21,7 +21,7 @@ const RUNS_OR_WRITES = /[`>]|[$<]\(|\$\[|<</;
 
 /** Whether the call is known to change nothing. Whatever is not on the lists counts as a write. */
 export function isRead({ tool, args }: ToolCall): boolean {
-  if (tool !== 'terminal') return READING_TOOLS.has(tool);
+  if (!hasRole(tool, 'shell')) return hasRole(tool, 'read', 'search', 'skillList', 'skillView');
   const text = String(args.command);
   if (RUNS_OR_WRITES.test(text.replace(HARMLESS_REDIRECTION, ''))) return false;
   return parseShell(text).every(

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { parseShell, simpleCommands } from '../../evidence/shell-syntax.ts';
+import { hasRole } from '../../hermes/tools.ts';
 import { quoteForShell } from '../../text/shell-quote.ts';
 import type { Arguments, ToolCall } from './reflex.ts';
 
@@ -44,7 +45,7 @@ export function fillCall({ tool, args }: ToolCall, values: Values): ToolCall {
     if (Array.isArray(value)) return value.map((item) => fillField(item, key));
     if (value && typeof value === 'object') return fillFields(value as Arguments);
     if (typeof value !== 'string') return value;
-    if (tool === 'terminal' && key === 'command') return fill(value, values, asOperand);
+    if (hasRole(tool, 'shell') && key === 'command') return fill(value, values, asOperand);
     return fill(value, values, key === 'path' || key === 'workdir' ? asPathPart : String);
   };
   const fillFields = (fields: Arguments): Arguments =>

@@ -3,6 +3,7 @@ import { priceHermesCall } from '../../cost/hermes-call.ts';
 import { recordCall } from '../../cost/ledger.ts';
 import type { BridgeContext, Caller } from '../../hermes/bridge/feature.ts';
 import type { HookPayloads } from '../../hermes/bridge/hooks.ts';
+import { hasRole } from '../../hermes/tools.ts';
 import { resolveChain } from '../../routing/resolve.ts';
 import { loadRouting } from '../../routing/settings.ts';
 import type { ToolCall } from '../format/reflex.ts';
@@ -22,7 +23,7 @@ export function hermesHands(context: BridgeContext, caller: Caller, session: str
   return {
     async call({ tool: name, args }) {
       // Asked first, because `hermes -z` and `approvals.mode: off` would let the command through unasked.
-      if (!caller.attended && name === 'terminal') {
+      if (!caller.attended && hasRole(name, 'shell')) {
         const danger = await context.hermes('explain_danger', { command: String(args.command) });
         if (danger) throw new HandBack('approval', `The command needs approval (${danger}), and nobody is present.`);
       }

@@ -1,3 +1,4 @@
+import { hasRole } from '../../hermes/tools.ts';
 import type { Value } from '../format/template.ts';
 
 export interface ToolResult {
@@ -17,6 +18,10 @@ export function jsonObjectIn(text: string): Record<string, unknown> {
   }
 }
 
+/** The plugin's answer when Hermes does not offer the tool by this name. */
+export const isMissingTool = (raw: string): boolean =>
+  /^Hermes has no tool named /.test(String(jsonObjectIn(raw).error));
+
 /** Reads what one of Hermes's tools returned. Output that is JSON lends its fields to the value. */
 export function readToolResult(tool: string, raw: string): ToolResult {
   const fields = jsonObjectIn(raw);
@@ -25,13 +30,13 @@ export function readToolResult(tool: string, raw: string): ToolResult {
     typeof output === 'string'
       ? output
       : typeof content === 'string'
-        ? tool === 'read_file'
+        ? hasRole(tool, 'read')
           ? content.replace(/^ *\d+\|/gm, '')
           : content
         : raw
   ).trim();
   const isRefusal = status === 'blocked' || status === 'pending_approval' || /^BLOCKED\b/.test(String(error));
-  const refused = isRefusal || (tool === 'terminal' && exitCode === undefined);
+  const refused = isRefusal || (hasRole(tool, 'shell') && exitCode === undefined);
   const exit = exitCode ? `The command exited with ${exitCode}. ${text.slice(-300)}` : null;
   const failure = error ? String(error) : (exit ?? (refused || success === false ? 'The call failed.' : null));
   return { value: { text, fields: { ...jsonObjectIn(text), ...fields } }, failure, refused };

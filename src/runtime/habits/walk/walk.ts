@@ -1,5 +1,6 @@
 import { digest } from '../../digest.ts';
 import { describeError } from '../../errors.ts';
+import { hasRole, spellingsOf } from '../../hermes/tools.ts';
 import { plainLine, plainText } from '../../text/plain-text.ts';
 import { maskSecrets } from '../../text/secrets.ts';
 import { describeCall, describeStep, outline } from '../format/describe.ts';
@@ -10,7 +11,7 @@ import { askClosed } from './closed-question.ts';
 import type { Hands } from './hands.ts';
 import { bindInputs } from './inputs.ts';
 import { HandBack, type TracedStep, type Walked } from './outcome.ts';
-import { readToolResult } from './tool-result.ts';
+import { isMissingTool, readToolResult } from './tool-result.ts';
 
 const MAX_MODEL_INPUT = 8000;
 const MAX_MESSAGE = 8000;
@@ -143,8 +144,10 @@ export class Walk {
       return this.passOver(step, describeCall(call), frame);
     }
     const timeout = Math.min(this.secondsLeft(), Number(call.args.timeout) || Number.POSITIVE_INFINITY);
-    const args = call.tool === 'terminal' ? { ...(folder && { workdir: folder }), ...call.args, timeout } : call.args;
-    const { value, failure, refused } = readToolResult(call.tool, await hands.call({ ...call, args }));
+    const args = hasRole(call.tool, 'shell')
+      ? { ...(folder && { workdir: folder }), ...call.args, timeout }
+      : call.args;
+    const { value, failure, refused } = readToolResult(call.tool, await callByAnyName(hands, { ...call, args }));
     if (refused) throw new HandBack('approval', failure ?? 'The call was refused.');
     keep(step, value, frame);
     if (failure === null) return 'ok';
@@ -263,4 +266,14 @@ const hasUnknown = (template: string, { values }: Frame): boolean =>
 function numberIn(text: string): number {
   if (/^\s*-?\d+(?:\.\d+)?%?\s*$/.test(text)) return Number.parseFloat(text);
   throw new Error(`"${plainLine(text).slice(0, 40)}" is not a number.`);
+}
+
+/** A reflex outlasts the release that it was written on, and so the name that its tool had there. */
+async function callByAnyName(hands: Hands, call: ToolCall): Promise<string> {
+  let result = '';
+  for (const tool of spellingsOf(call.tool)) {
+    result = await hands.call({ ...call, tool });
+    if (!isMissingTool(result)) break;
+  }
+  return result;
 }

@@ -10,6 +10,8 @@ export interface HermesActions {
   inject_when_idle(args: { text: string }): boolean;
   /** Shows text to the person in this conversation, not to the model. False when it cannot be reached. */
   show(args: { text: string }): boolean;
+  /** The slash commands that Hermes would not register, as it has its own by those names. */
+  taken_commands(args: object): string[];
   set_skin(args: { skin: Record<string, unknown> }): boolean;
   /** Why Hermes would ask before it ran this command. Empty when it would not. */
   explain_danger(args: { command: string }): string;

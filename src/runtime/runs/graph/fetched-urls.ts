@@ -1,3 +1,5 @@
+import { hasRole } from '../../hermes/tools.ts';
+
 /** A page of Hermes's `web_extract`, which succeeds even when every URL failed: those have no content. */
 const EXTRACTED = /"url":\s*"([^"]*)",\s*"title":[^\n]*\n\s*"content":\s*"(?!")/g;
 
@@ -8,7 +10,7 @@ export function fetchedUrls(
   { ok, output }: { readonly ok: boolean; readonly output: string },
 ): string[] | undefined {
   if (name === 'WebFetch') return ok && typeof args.url === 'string' ? [args.url] : [];
-  if (name !== 'web_extract') return undefined;
+  if (!hasRole(name, 'webFetch')) return undefined;
   const pages = [...output.matchAll(EXTRACTED)].map(([, url = '']) => url);
   // After a redirect the result names another URL than the call did.
   const asked = Array.isArray(args.urls) ? args.urls.filter((url) => typeof url === 'string') : [];
