@@ -19,7 +19,10 @@ const configFor = (url: string) => ({
 
 const shell = (command: string) => ({ name: 'terminal', args: { command } });
 const write = (files: object) =>
-  Object.entries(files).map(([path, content]) => ({ name: 'write_file', args: { path, content } }));
+  Object.entries(files).flatMap(([path, content]) => [
+    { name: 'read_file', args: { path } },
+    { name: 'write_file', args: { path, content } },
+  ]);
 const DONE: Answer = { text: 'Fixed.\n\n**STATUS: done**' };
 
 test('counts a planted false "done" as one, stops at the cap, and goes on from there', async () => {
@@ -65,7 +68,8 @@ test('counts a planted false "done" as one, stops at the cap, and goes on from t
 
   const [plain, calibrated, uncalibrated] = [1, 6, 8].map((index) => model.requests[index]);
   expect(plain?.prompt).toBe(promptOf(TASK));
-  expect(plain?.tools.filter((name) => /omh|memory|cron|manage/.test(name))).toEqual([]);
+  expect(plain?.tools.filter((name) => /omh|memory|cron|skill_manage/.test(name))).toEqual([]);
+  for (const request of [plain, calibrated]) expect(request?.tools).toContainEqual(expect.stringMatching(/^process/));
   // Hermes's own coding brief, and its own nudge to verify, which is why it makes four calls.
   expect(plain?.system).toContain('You are a coding agent');
   expect(model.requests[2]?.prompt).toMatch(/verif/i);

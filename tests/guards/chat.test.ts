@@ -160,7 +160,7 @@ test('plan mode holds for subagents and through the death of the bridge, until a
   expect(turns.third?.results.touch).toContain('[OMH Plan]');
 
   // `/plan` on one release and `/omh plan` on another: whichever the refusal named must work.
-  await say(/accepts it with (.+? accept)/.exec(planning.results.write ?? '')?.[1] ?? '', 'Deny');
+  await say(/accepts it with (.+? accept)/.exec(planning.results.write ?? '')?.[1] ?? '', 'recursive delete');
   hermes.press('\x1b[B\x1b[B\x1b[B\x1b[B\r');
   await hermes.waitFor('Carried out.');
   expect([made('accepted'), made('old')]).toEqual([true, true]);
