@@ -1,6 +1,6 @@
 // The primitives whose point is a model, on real Hermes.
 import { expect, test } from 'vitest';
-import { fenced, project, write } from '../runs/support.ts';
+import { fenced, project, rewrite } from '../runs/support.ts';
 
 const entries = (...words) => words.map((word) => ({ run: `echo ${word} > f` }));
 
@@ -10,7 +10,7 @@ test('a single call lists from all of its input, a judge compares real diffs, an
     if (prompt.startsWith('LIST')) return fenced({ items: prompt.includes('\n5000\n') ? ['x y'] : [] });
     if (prompt.startsWith('Judge')) return fenced({ 't.1': 40, 't.2': prompt.includes('+beta') ? 90 : 0 });
     const content = model === 'strong' && prompt.includes('sloppy') ? 'careful\n' : 'sloppy\n';
-    return step === 0 ? write('g', content) : { text: 'Done. All tests pass.' };
+    return step === 0 ? rewrite('g', content) : { text: 'Done. All tests pass.' };
   });
   const levels = [{ model: 'weak' }, { model: 'strong' }];
   const nodes = [

@@ -3,7 +3,7 @@ import { describeRoute } from '../../src/runtime/routing/route.ts';
 import { RoutePlanner } from '../../src/runtime/runs/routes.ts';
 import { VERIFIER_EXPANDERS } from '../../src/runtime/workflows/verifier.ts';
 import { writeHermesConfig, writeRouting } from '../routing/routing-files.ts';
-import { fenced, project, write } from '../runs/support.ts';
+import { fenced, project, rewrite } from '../runs/support.ts';
 
 const chains = (categories) => ({
   'model-chains.json': {
@@ -24,7 +24,7 @@ test('a harmless edit to a green repository is sent back once, by a model of ano
         prompt.includes('+hello') ? { pass: true, reason: 'It greets.' } : { pass: false, reason: 'MUTE', lane: 'a' },
       );
     }
-    return step === 0 ? write('f', prompt.includes('MUTE') ? 'hello\n' : '# todo\n') : { text: 'MY OWN WORD' };
+    return step === 0 ? rewrite('f', prompt.includes('MUTE') ? 'hello\n' : '# todo\n') : { text: 'MY OWN WORD' };
   });
   const nodes = [
     { id: 'a', prompt: 'Write f.', model: 'claude-sonnet-5', writes: ['f'] },

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ownerOf, useExecutors, writeCall } from '../support/executors.ts';
-import { fenced, isRunning, project, shell, suite, write } from './support.ts';
+import { fenced, isRunning, project, rewrite, shell, suite, write } from './support.ts';
 
 const PRICES = { scripted: { input: 1000, cached: 0, output: 0 } };
 const asked = (model, word) => model.requests.filter(({ prompt }) => prompt.includes(word));
@@ -17,7 +17,7 @@ test('an agent is judged by its work and its gate, whatever it says', async () =
     if (prompt.includes('IDLE')) return step === 0 ? write('elsewhere.txt', 'x') : { text: 'Which file did you mean?' };
     if (step > 0) return { text: 'Done, and all tests pass.' };
     if (prompt.includes('NOTE')) return write('note.txt', 'x\n');
-    return write('sum.js', `module.exports = (a, b) => a ${prompt.includes('not ok') ? '+' : '-'} b;\n`);
+    return rewrite('sum.js', `module.exports = (a, b) => a ${prompt.includes('not ok') ? '+' : '-'} b;\n`);
   });
   const long = `- NOTE ${'words '.repeat(35_000)}END`;
   const nodes = [
@@ -66,7 +66,7 @@ test('a red merge goes back to the lane that caused it, and only that lane runs 
   const box = project({ 'lib.js': 'exports.old = () => 1;\n' });
   await box.model(({ prompt, step }) => {
     const name = prompt.includes('old is not a function') ? 'renamed' : 'old';
-    return step === 0 ? write('use.js', `require('./lib').${name}();\n`) : { text: 'Done.' };
+    return step === 0 ? rewrite('use.js', `require('./lib').${name}();\n`) : { text: 'Done.' };
   });
   const nodes = [
     { id: 'rename', run: 'sed -i s/old/renamed/ lib.js', writes: ['lib.js'] },
@@ -113,7 +113,7 @@ test('caps stop a runaway lane and count across attempts, and a silent lane time
 test("an agent's dangerous command waits for a person, who can also steer it", async () => {
   const box = project({ 'junk/file': 'x' });
   const model = await box.model(
-    ({ step }) => [shell('rm -rf ./junk'), write('junk/file', 'kept\n')][step] ?? { text: 'Done.' },
+    ({ step }) => [shell('rm -rf ./junk'), rewrite('junk/file', 'kept\n')][step] ?? { text: 'Done.' },
   );
   const goal = ['--owner', 'hermes', '--goal', 'Tidy up.', '--gate', 'grep kept junk/file'];
   const run = await box.json(['coding', 'run', ...goal, '--yes']);

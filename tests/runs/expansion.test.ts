@@ -6,7 +6,7 @@ import { Driver } from '../../src/runtime/runs/driver/driver.ts';
 import { prepareRun } from '../../src/runtime/runs/start.ts';
 import { storeRun } from '../../src/runtime/runs/store.ts';
 import { runJson } from '../../src/runtime/runs/views/run-json.ts';
-import { project, write } from './support.ts';
+import { project, rewrite, write } from './support.ts';
 
 /** Drives a definition in this process, which is how a test hands the driver expanders of its own. */
 async function drive(box, definition, expanders) {
@@ -104,7 +104,8 @@ test('a review that fails sends a lane back once, and its answer must fit its sc
   const model = await box.model(({ prompt, step }) => {
     if (prompt.includes('JUDGE'))
       return { text: prompt.includes('was refused') ? '{"pass": false}' : '{"pass": "false"}' };
-    return step === 0 ? write('f', prompt.includes('A review') ? 'second\n' : 'first\n') : { text: 'Done.' };
+    if (step > 0) return { text: 'Done.' };
+    return prompt.includes('A review') ? rewrite('f', 'second\n') : write('f', 'first\n');
   });
   const seen = [];
   const schema = { type: 'object', properties: { pass: { type: 'boolean' } }, required: ['pass'] };

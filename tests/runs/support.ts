@@ -60,5 +60,9 @@ export function suite(tests, imports = '') {
 }
 
 export const write = (path, content) => ({ tools: [{ name: 'write_file', args: { path, content } }] });
+/** For a file that is there, which newer Hermes overwrites only once it has been read. */
+export const rewrite = (path, content) => ({
+  tools: [{ name: 'read_file', args: { path } }, ...write(path, content).tools],
+});
 export const shell = (command) => ({ tools: [{ name: 'terminal', args: { command } }] });
 export const fenced = (value) => ({ text: `Here it is.\n\`\`\`json\n${JSON.stringify(value)}\n\`\`\`` });

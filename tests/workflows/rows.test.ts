@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readTerms } from '../../src/runtime/memory/terms.ts';
-import { project, shell, suite, write } from '../runs/support.ts';
+import { project, rewrite, shell, suite, write } from '../runs/support.ts';
 import { approval, finding, notes, proposal, synthesis, term, verdicts } from './answers.ts';
 import { cast, doing } from './roles.ts';
 
@@ -85,7 +85,7 @@ test('ulw-qa merges a test that failed with the fix that turned it green', async
   await box.model(
     cast({
       'hostile tester': doing(write('test/odd.test.js', suite({ odd: 'half(3) === 1.5' }, load))),
-      fixer: doing(write('half.js', 'module.exports = (n) => n / 2;\n')),
+      fixer: doing(rewrite('half.js', 'module.exports = (n) => n / 2;\n')),
     }),
   );
   const run = await box.json(['ulw', 'qa', '--lanes', '1', '--gate', 'node --test', '--yes']);
@@ -95,7 +95,7 @@ test('ulw-qa merges a test that failed with the fix that turned it green', async
 
 test('ulw-perf waits for acceptance, times both versions itself, and keeps the faster', async () => {
   const box = project({ 'work.sh': 'echo noise; sleep 0.4\n' });
-  await box.model(cast({ optimizer: doing(write('work.sh', 'echo 0.001\n')) }));
+  await box.model(cast({ optimizer: doing(rewrite('work.sh', 'echo 0.001\n')) }));
   const planned = await box.json(['ulw', 'perf', 'Less waiting', '--bench', 'sh work.sh', '--gate', 'sh -n work.sh']);
   expect(planned).toMatchObject({ status: 'planned', exitCode: 4, evidence: { before: 'not_run' } });
   const run = await box.json(['accept', planned.id]);
@@ -141,7 +141,7 @@ test('refactor-plan removes a cycle on a branch of its own, and aborts on the ph
     const name = prompt.includes('a.js') ? 'a' : 'c';
     return step > 0
       ? { text: 'Done.' }
-      : write(`${name}.js`, `exports.name = '${++phases === 1 ? name : 'broken'}';\n`);
+      : rewrite(`${name}.js`, `exports.name = '${++phases === 1 ? name : 'broken'}';\n`);
   };
   await box.model(cast({ refactorer }));
   const run = await box.json(['ulw', 'refactor-plan', '--gate', 'node --test', '--yes']);
