@@ -14,7 +14,7 @@ const MODEL = 'kimi-test';
 const prices = { [MODEL]: { input: 0, cached: 0, output: 200 } };
 const configFor = (url: string) => ({
   model: { provider: 'custom', default: MODEL, base_url: url, api_key: 'dummy', context_length: 200_000 },
-  agent: {},
+  agent: { verify_on_stop: 'auto' },
 });
 
 const shell = (command: string) => ({ name: 'terminal', args: { command } });

@@ -113,7 +113,11 @@ test('caps stop a runaway lane and count across attempts, and a silent lane time
 test("an agent's dangerous command waits for a person, who can also steer it", async () => {
   const box = project({ 'junk/file': 'x' });
   const model = await box.model(
-    ({ step }) => [shell('rm -rf ./junk'), rewrite('junk/file', 'kept\n')][step] ?? { text: 'Done.' },
+    // Counted over the whole conversation, since a steer may come as a message of its own.
+    ({ messages }) =>
+      [shell('rm -rf ./junk'), rewrite('junk/file', 'kept\n')][
+        messages.filter(({ role }) => role === 'assistant').length
+      ] ?? { text: 'Done.' },
   );
   const goal = ['--owner', 'hermes', '--goal', 'Tidy up.', '--gate', 'grep kept junk/file'];
   const run = await box.json(['coding', 'run', ...goal, '--yes']);
