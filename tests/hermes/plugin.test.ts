@@ -1,9 +1,12 @@
 import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { readLedger } from '../../src/runtime/cost/ledger.ts';
+import { inspectHermes } from '../../src/runtime/hermes/installation.ts';
 import { packagePath } from '../../src/runtime/paths.ts';
 import { habits, sh } from '../habits/support.ts';
+import { TEST_HERMES } from '../support/pinned-hermes.ts';
 import { openPlainHermes } from '../support/plain-hermes.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
@@ -93,4 +96,16 @@ test('a chat stays watched through reloads, with hooks on threads of their own a
   expect(model.requests.flatMap(({ results }) => results).join()).toContain('omh could not check this call');
   expect([has('touched'), has('ended')]).toEqual([false, false]);
   expect(hermes.history()).not.toContain('offers no way');
+});
+
+test('a plugin that Hermes keeps in a process of its own says that guards are off', async () => {
+  const box = sandbox();
+  await box.model(() => ({ text: 'Hello.' }), { config: () => ({ plugins: { isolation: 'host' } }) });
+  expect((await box.omh(['setup', '--yes'])).exitCode).toBe(0);
+  // A Hermes without that process is given its mark.
+  const hasHost = existsSync(join((await inspectHermes(TEST_HERMES)).root ?? '', 'hermes_cli', 'plugin_host.py'));
+  const env = { ...box.env, ...(!hasHost && { HERMES_PLUGIN_HOST_PROCESS: '1' }) };
+  const { stdout } = await execa(TEST_HERMES, ['-z', 'hi'], { cwd: box.project, env, extendEnv: false, input: '' });
+  expect(stdout).toMatch(/^Hello\.\s+\[OMH\] Guards, cost and commands are off/);
+  if (hasHost) expect((await box.omh(['--', '-z', 'hi'])).stdout).toBe('Hello.');
 });
