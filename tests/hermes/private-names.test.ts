@@ -7,6 +7,8 @@ import { sandbox } from '../support/test-sandbox.ts';
 
 /** Half of the 92 that omh 0.1.0 used. */
 const MAX_NAMES = 46;
+/** These serve to mend what later releases have mended, and went with it. */
+const OF_OLD_RELEASES = ['tool_delay', 'start_reading_output'];
 
 async function examine(box, plugin, task) {
   const { runtime, root } = await inspectHermes(TEST_HERMES);
@@ -22,7 +24,9 @@ test("the plugin's private names are few, all in one table, and all in this Herm
   const { count, faults, unused } = await examine(box, packagePath('plugin'), 'read');
   expect({ faults, unused }).toEqual({ faults: [], unused: [] });
   expect(count).toBeLessThanOrEqual(MAX_NAMES);
-  expect(await examine(box, packagePath('plugin'), 'resolve')).toEqual([]);
+  const missing = await examine(box, packagePath('plugin'), 'resolve');
+  const isPinned = TEST_HERMES.startsWith(packagePath('.cache'));
+  expect(missing.filter((name) => isPinned || !OF_OLD_RELEASES.includes(name))).toEqual([]);
 });
 
 test('the check finds each way around the table, and a name that is gone', async () => {

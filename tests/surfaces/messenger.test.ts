@@ -17,7 +17,7 @@ test('in the messenger gateway only the authorised consent, and each conversatio
     plugins: { enabled: ['threaded'] },
     platforms: { irc: { enabled: true, extra: { allow_admin_from: admins } }, threaded: { enabled: true } },
   });
-  const stalls = ({ prompt }) => prompt.includes('STALL') && !prompt.includes('/plan');
+  const stalls = ({ prompt }) => prompt.includes('STALL') && !prompt.includes('/omh plan');
   const model = await box.model((request) => (stalls(request) ? new Promise(() => {}) : chatScript(request)), {
     config,
   });
@@ -34,8 +34,8 @@ test('in the messenger gateway only the authorised consent, and each conversatio
     inThread('robot', 'bots').ask(`/omh accept ${id}`, 'Only a person', { is_bot: true }),
     annElsewhere.ask('Hello', 'Noted.', { history: 'Use deep-interview on a trap' }),
     (async () => {
-      await guest.ask(`/omh accept ${id}`, 'admin-only');
-      await guest.ask(`/ulw_work ${id}`, 'admin-only');
+      await guest.ask(`/omh accept ${id}`, /admin.only/);
+      await guest.ask(`/ulw_work ${id}`, /admin.only/);
       await guest.ask('Use deep-interview on a greeter', 'Noted.');
     })(),
   ]);
@@ -44,7 +44,7 @@ test('in the messenger gateway only the authorised consent, and each conversatio
   await Promise.all([
     ann.ask('/omh accept', 'is under way'),
     annElsewhere.ask('Use deep-interview on a greeter', /What about goal\?[\s\S]*Next: \/omh answer/),
-    cy.ask('/plan', 'Plan mode is on'),
+    cy.ask('/omh plan', 'Plan mode is on'),
   ]);
   await Promise.all([
     ann.ask('/answer done', 'No run of this conversation is waiting'),
@@ -54,14 +54,14 @@ test('in the messenger gateway only the authorised consent, and each conversatio
   bob.say('STALL');
   await inThread('bob', 'ideas').ask('/answer done', /· finished[\s\S]*HEARD finished/);
   await expect.poll(() => model.requests.some(stalls)).toBe(true);
-  await bob.ask('/plan', '/plan did not run');
+  await bob.ask('/omh plan', '/omh did not run');
 
   await first.kill();
   box.signal('go');
   await startGateway();
   await expect.poll(ann.log).toMatch(new RegExp(`Run ${id} · verified[\\s\\S]*HEARD verified`));
   await cy.ask('WRITE cy.txt', 'RESULT Plan mode');
-  await Promise.all([ann.ask('/omh land', 'Landed'), cy.ask('/plan accept', /Plan accepted\.\n[\s\S]*Noted/)]);
+  await Promise.all([ann.ask('/omh land', 'Landed'), cy.ask('/omh plan accept', /Plan accepted\.\n[\s\S]*Noted/)]);
 
   const written = ['made', 'bob.txt', 'cy.txt', 'child.txt'].filter((name) => existsSync(join(box.project, name)));
   expect(written).toEqual(['made', 'bob.txt']);

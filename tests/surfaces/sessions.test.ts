@@ -15,7 +15,7 @@ test("the TUI's back end shows a question in the session that asked for it, and 
 
   draw(two);
   expect(await one.command('/ulw-interview a greeter')).toContain('is under way');
-  expect(await one.command('/plan')).toContain('Plan mode is on');
+  expect(await one.command('/omh plan')).toContain('Plan mode is on');
   await expect.poll(async () => (await box.json(['runs']))[0].status).toBe('waiting');
   expect(await two.say('WRITE two.txt')).toBe('RESULT fine');
   expect(one.notices() + two.notices()).toBe('');

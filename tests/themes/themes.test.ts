@@ -11,7 +11,8 @@ import { openOmh, type TestTerminal } from '../support/terminal.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 const NAMES = ['sky', 'amber', 'crimson', 'mono'];
-const TRUE_COLOUR = { COLORTERM: 'truecolor' };
+// From 0.20 on, Hermes rounds its prompt to 256 colours unless its toolkit is told too.
+const TRUE_COLOUR = { COLORTERM: 'truecolor', PROMPT_TOOLKIT_COLOR_DEPTH: 'DEPTH_24_BIT' };
 
 /** The colour of the last place on the screen where this text starts. */
 function colourOf({ term, screen }: TestTerminal, text: string) {
