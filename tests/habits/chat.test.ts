@@ -66,7 +66,7 @@ test('in a chat, a reflex starts by message, name and skill once it has its yes,
   await askReflex('Is Hermes healthy?', '(omh reflex hermes-health)');
   expect(hermes.screen()).toMatch(/Disk: \d+% full/);
 
-  await askReflex('tidy up', /Dangerous Command/i);
+  await askReflex('tidy up', /recursive delete/);
   expect(has('build/a')).toBe(true);
   hermes.press('\r');
   await hermes.waitFor('All tidy.');

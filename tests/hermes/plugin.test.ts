@@ -80,7 +80,7 @@ test('a chat stays watched through reloads, with hooks on threads of their own a
     .toMatchObject([{ category: 'auxiliary', cost: { usd: null } }]);
   expect(readFileSync(join(box.hermesHome, 'logs', 'agent.log'), 'utf8')).not.toContain('unknown hook');
 
-  await say('slow job', /Dangerous Command/i);
+  await say('slow job', /recursive delete/);
   hermes.press('\r');
   await hermes.waitFor('All tidy.');
   expect(has('build')).toBe(false);

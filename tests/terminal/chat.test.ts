@@ -22,7 +22,8 @@ const gate = () => {
 test('a chat under the HUD: banner, todo, parallel shot, cost, diff bands and the exit code', async () => {
   const box = sandbox();
   box.write({ 'a.txt': 'old line\n', 'b.txt': 'b\n', 'c.txt': 'c\n' });
-  const model = await box.model(({ prompt, step }) => {
+  const model = await box.model(({ prompt, step, tools: offered }) => {
+    const todo = offered.includes('todo') ? 'todo' : 'todo_list';
     const turns: Record<string, object[][]> = {
       plan: [
         [{ name: 'omh_todo', args: { action: 'init', title: 'Tidy up', items } }],
@@ -33,9 +34,7 @@ test('a chat under the HUD: banner, todo, parallel shot, cost, diff bands and th
         [{ name: 'omh_todo', args: { action: 'advance' } }],
       ],
       edit: [[{ name: 'patch', args: { path: 'a.txt', old_string: 'old line', new_string: 'new line' } }]],
-      native: [
-        [{ name: 'todo', args: { todos: [{ id: '1', content: 'From Hermes itself', status: 'in_progress' }] } }],
-      ],
+      native: [[{ name: todo, args: { todos: [{ id: '1', content: 'From Hermes itself', status: 'in_progress' }] } }]],
     };
     const word = prompt.split(/\s/)[0] ?? '';
     const tools = turns[word]?.[step];
@@ -150,7 +149,7 @@ test('Hermes’s approval dialog, $EDITOR, Ctrl-C and Ctrl-Z work as without omh
   await shell.prompt();
 
   await shell.submit('remove');
-  await shell.waitFor(/Dangerous Command[\s\S]*Allow once[\s\S]*1 waiting for you/);
+  await shell.waitFor(/rm -rf doomed[\s\S]*1\. .*once[\s\S]*1 waiting for you/);
   expect(existsSync(join(box.project, 'doomed'))).toBe(true);
   shell.press('\r');
   await shell.waitFor((screen) => screen.includes('Heard: remove') && !screen.includes('waiting for you'));

@@ -38,6 +38,7 @@ export function writeOfflineHome(home: string, hermes: HermesInstallation, model
     agent: { verify_on_stop: false, environment_probe: false },
     skills: { creation_nudge_interval: 0 },
     memory: { nudge_interval: 0 },
+    telemetry: { shared_metrics: { enabled: false, send: false, offer_version: 2 } },
     ...extra,
   };
   mkdirSync(home, { recursive: true });
