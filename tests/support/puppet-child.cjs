@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Stands where Hermes would, and does what the test tells it over a socket.
-if (process.argv.includes('--version')) process.exit(0);
+if (process.argv.some((word) => ['--version', '--print-runtime-command'].includes(word))) process.exit(0);
 
 const socket = require('node:net').connect(process.env.PUPPET_SOCKET);
 const tell = (message) => socket.write(`${JSON.stringify(message)}\n`);
