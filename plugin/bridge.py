@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, cast
@@ -20,6 +21,8 @@ from .connection import BridgeError, Connection
 __all__ = ["Bridge", "BridgeError", "open_bridge", "shared_bridge"]
 
 MAX_STARTS = 4
+# A gateway runs for weeks, so only starts that come close together count as a bridge that cannot stay up.
+FORGET_STARTS_SECONDS = 600
 
 
 class Bridge:
@@ -29,10 +32,11 @@ class Bridge:
         self._lock = threading.Lock()
         self._connection: Connection | None = None
         self._starts = 0
+        self._started_at = 0.0
         # Taken out of the environment, so that nothing this Hermes starts mistakes itself for the lane.
         lane_fd = os.environ.pop("OMH_LANE_FD", None)
         self.in_lane = lane_fd is not None
-        self._channel = os.environ.get("OMH_CHANNEL")
+        self._channel = _window_channel()
         self.is_hosted = self._channel is not None
         self.manifest: dict[str, Any]
         if lane_fd is not None:
@@ -68,6 +72,7 @@ class Bridge:
         with self._lock:
             if not self._is_connected() and not self.in_lane and self._starts < MAX_STARTS:
                 self._starts += 1
+                self._started_at = time.monotonic()
                 self._connection = self._spawn()
             return self._connection if self._is_connected() else None
 
@@ -98,6 +103,8 @@ class Bridge:
 
     def _report_death(self, process: subprocess.Popen[bytes]) -> None:
         process.kill()
+        if time.monotonic() - self._started_at > FORGET_STARTS_SECONDS:
+            self._starts = 1
         outlook = "it restarts with the next turn" if self._starts < MAX_STARTS else "start omh again to bring it back"
         screen.tell_user(f"[OMH] The bridge stopped (exit {process.wait()}). Chat goes on; {outlook}.")
 
@@ -108,6 +115,11 @@ class Bridge:
         self._starts = MAX_STARTS
         if self._connection:
             self._connection.flush_and_close()
+
+
+def _window_channel() -> str | None:
+    """A daemon keeps the variables of the window that started it, but has left that terminal's session."""
+    return os.environ.get("OMH_CHANNEL") if os.environ.get("OMH_WINDOW_LEADER") == str(os.getsid(0)) else None
 
 
 def _end_lane() -> None:

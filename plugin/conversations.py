@@ -16,6 +16,7 @@ from typing import Any
 
 from . import messenger, screen, tui_sessions, turns
 from .bridge import Bridge, shared_bridge
+from .optional import optional
 
 Conversation = dict[str, Any]
 
@@ -36,7 +37,7 @@ def of_call(call: dict[str, Any]) -> Conversation:
     if not is_shared():
         return _whole_process()
     session = call.get("session_id") or call.get("parent_session_id") or call.get("task_id") or ""
-    found = _in_messenger() if messenger.runner() else _in_tui_gateway(tui_sessions.of_turn(session))
+    found = _in_gateway() if messenger.runner() else _in_tui_gateway(tui_sessions.of_turn(session))
     found = found or _by_session.get(session) or {"surface": "other", "id": _id("other", session)}
     for each in filter(None, (session, call.get("child_session_id"), call.get("task_id"))):
         _by_session[each] = found
@@ -48,13 +49,32 @@ def of_call(call: dict[str, Any]) -> Conversation:
 def of_command() -> Conversation | None:
     if not is_shared():
         return _whole_process()
-    return _in_messenger() if messenger.runner() else _in_tui_gateway(tui_sessions.of_command())
+    return _in_gateway() if messenger.runner() else _in_tui_gateway(tui_sessions.of_command())
 
 
 def _whole_process() -> Conversation:
     if not screen.has_screen():
         return {"surface": "other"}
     return {"surface": "terminal", "columns": shutil.get_terminal_size((0, 0)).columns}
+
+
+def is_local() -> bool:
+    """Whether the shared gateway is serving one of its owner's own viewers, and no messenger."""
+    return turns.session_variable("HERMES_SESSION_PLATFORM") == "local"
+
+
+def _in_gateway() -> Conversation | None:
+    return (is_local() and _for_viewer()) or _in_messenger()
+
+
+@optional("tell the conversations of the shared gateway apart", None)
+def _for_viewer() -> Conversation | None:
+    """The id of a local chat is the one that its viewer notes for the terminal, and outlasts compression."""
+    from .registration import _contexts  # That module imports this one.
+
+    name, key = (turns.session_variable(f"HERMES_SESSION_{each}") for each in ("CHAT_ID", "KEY"))
+    place = {"cwd": _contexts[0].session_cwd() or os.path.expanduser("~"), "key": key, "address": None}
+    return {"surface": "local", "id": _id("local", name), "session": name, **place} if name else None
 
 
 def _in_messenger() -> Conversation | None:
@@ -72,7 +92,7 @@ def _in_tui_gateway(sid: str | None) -> Conversation | None:
         return None
     name, cwd = found
     surface = "desktop" if tui_sessions.is_desktop() else "tui"
-    return {"surface": surface, "id": _id(surface, name), "cwd": cwd, "address": {"session": name}}
+    return {"surface": surface, "id": _id(surface, name), "session": name, "cwd": cwd, "address": {"session": name}}
 
 
 def _id(surface: str, name: str) -> str:
@@ -81,6 +101,8 @@ def _id(surface: str, name: str) -> str:
 
 
 def show(to: Conversation, text: str) -> bool:
+    if to["surface"] == "local":
+        return False  # The gateway accepts a message for a viewer and drops it. Only omh's window can show it.
     if to["surface"] == "messenger":
         return bool(to["address"]) and messenger.show(to["address"]["source"], text)
     sid = _session_for(to)
@@ -88,6 +110,8 @@ def show(to: Conversation, text: str) -> bool:
 
 
 def inject_when_idle(ctx: Any, to: Conversation, text: str) -> bool:
+    if to["surface"] == "local":
+        return bool(ctx.inject_message(text, session_key=to["key"]))  # It waits in the conversation's queue.
     if to["surface"] == "messenger":
         return bool(to["address"]) and messenger.inject_when_idle(to["address"]["source"], text)
     if sid := _session_for(to):

@@ -1,3 +1,4 @@
+import type { GatewayState } from '../runtime/hermes/shared-gateway.ts';
 import { readSettings } from '../runtime/settings.ts';
 import type { Launch } from '../tui/child/job.ts';
 import { host } from '../tui/host.ts';
@@ -13,6 +14,7 @@ export function openFramed(
   hermesHome: string,
   label: string | null,
   channel: string,
+  gateway: GatewayState | null = null,
 ): Promise<Session> {
   const { COLORTERM, NO_COLOR } = launch.env;
   // Hermes rounds its skin to 256 colours unless it is told that there are more.
@@ -20,6 +22,6 @@ export function openFramed(
     /^(truecolor|24bit)$/.test(COLORTERM ?? '') && !NO_COLOR ? { PROMPT_TOOLKIT_COLOR_DEPTH: 'DEPTH_24_BIT' } : {};
   // COLUMNS and LINES would describe the window, not the child's part of it.
   const { COLUMNS: _cols, LINES: _rows, ...env } = launch.env;
-  const session = { channel, cwd: launch.cwd, hermesHome, hotkey: readSettings().hotkey, label };
+  const session = { channel, cwd: launch.cwd, hermesHome, gateway, hotkey: readSettings().hotkey, label };
   return host({ ...launch, env: { ...depth, ...env, OMH_CHANNEL: channel } }, session);
 }

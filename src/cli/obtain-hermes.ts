@@ -1,6 +1,13 @@
 import { join } from 'node:path';
 import { OmhError } from '../runtime/errors.ts';
-import { findHermes, PINNED_HERMES, privateHermesDir, requireHermes } from '../runtime/hermes/locate.ts';
+import {
+  findHermes,
+  INSTALL_HERMES,
+  PINNED_HERMES,
+  PRIVATE_COPY,
+  privateHermesDir,
+  requireHermes,
+} from '../runtime/hermes/locate.ts';
 import { progress } from './output.ts';
 
 /** The user's Hermes, or else a private copy, installed once they agree. `agreed` stands for that yes. */
@@ -11,11 +18,9 @@ export async function obtainHermes(agreed: boolean): Promise<string> {
   const { canPrompt, confirm } = await import('./prompts.ts');
   if (!agreed && !canPrompt()) return requireHermes();
   const dir = privateHermesDir();
-  if (
-    !agreed &&
-    !(await confirm(`Hermes Agent is not installed. Install ${PINNED_HERMES} from PyPI into ${dir}?`, true))
-  ) {
-    throw new OmhError('Hermes Agent is not installed.', 'Install it, or set OMH_HERMES to the one you have.');
+  if (!agreed) progress(`Hermes Agent is not installed. ${INSTALL_HERMES}\n${PRIVATE_COPY}`);
+  if (!agreed && !(await confirm(`Install ${PINNED_HERMES} from PyPI into ${dir}?`, true))) {
+    throw new OmhError('Nothing was installed.', "Run Hermes's installer, or set OMH_HERMES to the one you have.");
   }
 
   const { ensureVenv } = await import('../runtime/hermes/venv.ts');

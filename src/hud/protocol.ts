@@ -1,10 +1,16 @@
 // What the terminal host and the HUD's worker say to each other. PTY bytes never come this way.
+import type { Terminal } from '../runtime/hermes/breadcrumb.ts';
+import type { GatewayState } from '../runtime/hermes/shared-gateway.ts';
 import type { Key } from './key.ts';
 
 export interface HudSession {
   readonly channel: string;
   readonly cwd: string;
   readonly hermesHome: string;
+  /** The one that Hermes runs in. */
+  readonly terminal: Terminal;
+  /** Null where Hermes has no shared gateway, and runs the chat in the window. */
+  readonly gateway: GatewayState | null;
   readonly hotkey: string;
   /** Always on the status line, such as the demo's warning that its model is scripted. */
   readonly label: string | null;
@@ -16,7 +22,7 @@ export interface HudLine {
 }
 
 export interface HudFrame {
-  /** The todo. */
+  /** A new report, then the todo. */
   readonly above: readonly HudLine[];
   /** The status line, then the dock. */
   readonly below: readonly HudLine[];
@@ -33,6 +39,8 @@ export type ToHud =
   | { readonly type: 'background'; readonly colour: string }
   /** Hermes has shown its prompt for the first time. */
   | { readonly type: 'prompt' }
+  /** The user has sent Hermes an Enter. */
+  | { readonly type: 'enter' }
   | { readonly type: 'notice'; readonly text: string | null }
   | { readonly type: 'open' }
   | { readonly type: 'key'; readonly key: Key; readonly raw: string };

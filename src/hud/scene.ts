@@ -4,6 +4,7 @@ import type { HudSession } from './protocol.ts';
 import type { HudState } from './store.ts';
 import { dockLines } from './views/dock-lines.ts';
 import type { Span } from './views/line.tsx';
+import { reportLines } from './views/report-lines.ts';
 import { type Status, statusLine } from './views/status-line.ts';
 import { isSettled, todoLines } from './views/todo-lines.ts';
 
@@ -14,6 +15,7 @@ const ENDED_LINGERS_MS = 30_000;
 
 /** What is worth showing at this moment. */
 export interface Scene {
+  readonly report: string | null;
   readonly todo: Todo | null;
   readonly lanes: readonly LaneRow[];
   readonly status: Status;
@@ -21,7 +23,8 @@ export interface Scene {
   readonly changesAt: number;
 }
 
-export function sceneOf({ chat, runs, reviews, notice, now }: HudState, { label, hotkey }: HudSession): Scene {
+export function sceneOf(state: HudState, { label, hotkey }: HudSession): Scene {
+  const { chat, runs, reviews, notice, unwatched, now } = state;
   let changesAt = Number.POSITIVE_INFINITY;
   const isFresh = (endedAt: number | null, lingersMs: number): boolean => {
     if (endedAt === null) return true;
@@ -42,20 +45,39 @@ export function sceneOf({ chat, runs, reviews, notice, now }: HudState, { label,
   const shot = chat.shot && isFresh(chat.shot.endedAt, SHOT_LINGERS_MS) ? chat.shot.size : null;
   const waiting = runs.reduce((count, run) => count + run.waiting.length, chat.approvals + reviews.length);
   return {
+    report: (chat.hasNewReport && chat.reports[0]) || null,
     todo: newestRun?.todo ?? chatTodo,
     lanes: [...shownRuns.flatMap(({ lanes }) => lanes), ...children],
-    status: { label, hotkey, model, effort, usage, spend, skills, shot, notice, waiting, run: newestRun ?? null },
+    status: {
+      label,
+      hotkey,
+      model,
+      effort,
+      usage,
+      spend,
+      skills,
+      shot,
+      notice,
+      unwatched,
+      waiting,
+      run: newestRun ?? null,
+    },
     changesAt,
   };
 }
 
-/** Shares the room out: the status line first, then half each for the todo and the dock, or more if the other spares it. */
+/**
+ * Shares the room out: the status line first, up to half for a new report, then half each of the rest for the todo and
+ * the dock, or more if the other spares it.
+ */
 export function layOut(
-  { todo, lanes, status }: Scene,
+  { report, todo, lanes, status }: Scene,
   { cols, room, look }: HudState,
 ): { above: Span[][]; below: Span[][] } {
   if (room < 1) return { above: [], below: [] };
-  const spare = room - 1;
-  const above = todo ? todoLines(todo, spare - Math.min(lanes.length, Math.ceil(spare / 2)), look) : [];
-  return { above, below: [statusLine(status, cols, look), ...dockLines(lanes, cols, spare - above.length, look)] };
+  const news = report ? reportLines(report, cols, Math.floor(room / 2), status.hotkey) : [];
+  const spare = room - 1 - news.length;
+  const list = todo ? todoLines(todo, spare - Math.min(lanes.length, Math.ceil(spare / 2)), look) : [];
+  const dock = dockLines(lanes, cols, spare - list.length, look);
+  return { above: [...news, ...list], below: [statusLine(status, cols, look), ...dock] };
 }

@@ -16,6 +16,8 @@ export interface HudState {
   readonly runs: readonly RunView[];
   readonly reviews: readonly Candidate[];
   readonly notice: string | null;
+  /** What is off because the chat's hooks do not reach omh, and the fix. */
+  readonly unwatched: string | null;
   readonly overlay: Overlay | null;
   /** When the state last changed. What has ended is shown for a while after that, by this clock. */
   readonly now: number;
@@ -33,6 +35,7 @@ export function createHudStore(look: Look): HudStore {
     runs: [],
     reviews: [],
     notice: null,
+    unwatched: null,
     overlay: null,
     now: 0,
   }));

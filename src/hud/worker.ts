@@ -1,23 +1,18 @@
 // The HUD's thread: follows the log, takes keys while an overlay is open, and posts frames to the host.
 
 import { parentPort, workerData } from 'node:worker_threads';
-import { type ChatEvent, chatStream } from '../runtime/chat/events.ts';
-import { reduceChat } from '../runtime/chat/state.ts';
 import { describeError } from '../runtime/errors.ts';
 import { EventLog } from '../runtime/log/event-log.ts';
 import { findProject } from '../runtime/memory/places.ts';
 import { watchReviews } from '../runtime/review/watch.ts';
-import { watchRuns } from '../runtime/runs/watch.ts';
 import { fromTerminalReply } from '../themes/colour.ts';
+import { ChatFollower } from './follow-chat.ts';
 import { drawFrames } from './frames.ts';
 import type { Key } from './key.ts';
 import type { FromHud, HudSession, ToHud } from './protocol.ts';
 import { sceneOf } from './scene.ts';
 import { createHudStore, type HudState } from './store.ts';
 import { Theming } from './theming.ts';
-
-const PLUGIN_PATIENCE_MS = 5000;
-const NO_PLUGIN = "omh's plugin is not loaded, so the HUD sees nothing; chat is unaffected";
 
 const session = workerData as HudSession;
 const post = (message: FromHud): void => parentPort?.postMessage(message);
@@ -54,6 +49,7 @@ function press(key: Key, raw: string): void {
   const next = isHotkey ? null : overlay.onKey(key);
   if (next !== overlay) overlay.onClose?.();
   if (!next) post({ type: 'closed' });
+  if (!next) follower.passReport();
   update({ overlay: next });
 }
 
@@ -62,32 +58,26 @@ function learnBackground(reply: string): void {
   update({ look: theming.look() });
 }
 
-function warnIfNoPlugin(): void {
-  if (!store.getState().chat.connected) update({ notice: NO_PLUGIN });
+function showChat(change: Partial<HudState>): void {
+  const { chat: before } = store.getState();
+  const { theme, hermesSkin } = change.chat ?? before;
+  const restyled = theme !== before.theme || hermesSkin !== before.hermesSkin;
+  theming.picked = theme;
+  theming.surroundings = { ...theming.surroundings, hermesSkin };
+  update({ ...change, ...(restyled && { look: theming.look() }) });
 }
 
 async function hear(message: ToHud): Promise<void> {
   if (message.type === 'size') update({ cols: message.cols, rows: message.rows, room: message.room });
   else if (message.type === 'background') learnBackground(message.colour);
-  else if (message.type === 'prompt') setTimeout(warnIfNoPlugin, PLUGIN_PATIENCE_MS);
+  else if (message.type === 'prompt') follower.sawPrompt();
+  else if (message.type === 'enter') follower.passReport();
   else if (message.type === 'notice') update({ notice: message.text });
   else if (message.type === 'open') await openMenu();
   else press(message.key, message.raw);
 }
 
-log.follow<ChatEvent>(chatStream(session.channel), (events) => {
-  const { chat: before, notice } = store.getState();
-  const chat = events.reduce(reduceChat, before);
-  const restyled = chat.theme !== before.theme || chat.hermesSkin !== before.hermesSkin;
-  theming.picked = chat.theme;
-  theming.surroundings = { ...theming.surroundings, hermesSkin: chat.hermesSkin };
-  update({
-    chat,
-    notice: notice === NO_PLUGIN && chat.connected ? null : notice,
-    ...(restyled && { look: theming.look() }),
-  });
-});
-watchRuns(log, session, (runs) => update({ runs }));
+const follower = new ChatFollower(log, session, showChat);
 watchReviews(findProject(session.cwd).home, (reviews) => update({ reviews }));
 
 let heard = Promise.resolve();

@@ -61,6 +61,7 @@ export class Session extends EventEmitter<{ prompt: []; key: [] }> {
     this.input = new InputRouter(hudSession.hotkey, this.queries, this.hud, (bytes) => {
       job.write(bytes);
       this.display.noteKey();
+      if (bytes.includes('\r')) this.hud.send({ type: 'enter' });
     });
 
     const outer = { modes: this.modes, queries: this.queries, write };

@@ -25,7 +25,10 @@ test('a missing or broken Hermes is named, with its fix', async () => {
 
   for (const [env, message] of [
     [{ OMH_HERMES: '/no/such/hermes' }, /OMH_HERMES is "\/no\/such\/hermes".*\nPoint it at/],
-    [{ OMH_HERMES: '', PATH: box.root }, /not installed\.\nRun `omh setup --yes`/],
+    [
+      { OMH_HERMES: '', PATH: box.root },
+      /not installed\.\n.*installer:\n +curl .*install\.sh \| bash\nRun `omh setup --yes`/,
+    ],
     [{ OMH_HERMES: gone }, /its Python, \/nowhere\/bin\/python3, is gone\nReinstall/],
     [{ OMH_HERMES: crashing }, /does not start: No module named yaml\nReinstall/],
   ] as const) {

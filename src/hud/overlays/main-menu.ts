@@ -6,6 +6,7 @@ import { inbox } from './inbox.ts';
 import { inspector } from './inspector.ts';
 import { menu } from './menu.ts';
 import type { Overlay } from './overlay.ts';
+import { reportsPage } from './reports.ts';
 import { themePicker } from './theme-picker.ts';
 
 /** What the hotkey opens. The inbox leads while something waits in it. */
@@ -27,5 +28,7 @@ export function mainMenu(desk: Desk, theming: Theming): Overlay {
   };
   const pickTheme = (): Overlay => themePicker(theming.name, theming.surroundings, showTheme);
   const toTheme = { key: 't', label: 'Theme', detail: 'pick a skin, with a live preview', open: pickTheme };
-  return menu(waiting > 0 ? [toInbox, toLanes, toTheme] : [toLanes, toInbox, toTheme], session.hotkey);
+  const toReports = { key: 'r', label: 'Reports', detail: 'newest first', open: () => reportsPage(desk) };
+  const rest = desk.state().chat.reports.length > 0 ? [toReports, toTheme] : [toTheme];
+  return menu([...(waiting > 0 ? [toInbox, toLanes] : [toLanes, toInbox]), ...rest], session.hotkey);
 }

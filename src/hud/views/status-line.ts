@@ -18,6 +18,7 @@ export interface Status {
   /** The size of the batch of tool calls that is running at once. */
   readonly shot: number | null;
   readonly notice: string | null;
+  readonly unwatched: string | null;
   readonly hotkey: string;
 }
 
@@ -29,7 +30,7 @@ const costText = (spend: Spend): string =>
 
 /** The `[OMH]` line. As the window narrows, the part with the lowest rank goes first. */
 export function statusLine(status: Status, cols: number, { glyphs }: Look): Span[] {
-  const { label, model, effort, usage, spend, skills, run, waiting, shot, notice, hotkey } = status;
+  const { label, model, effort, usage, spend, skills, run, waiting, shot, notice, unwatched, hotkey } = status;
   const candidates: (Span & { rank: number })[] = [
     { rank: 7, text: label ?? '', tone: 'warn', bold: true },
     { rank: 2, text: model ? plainLine(model + (effort ? `:${effort}` : '')) : '', tone: 'title' },
@@ -44,6 +45,7 @@ export function statusLine(status: Status, cols: number, { glyphs }: Look): Span
     { rank: 2.5, text: skills.length > 0 ? plainLine(`skills: ${skills.join(', ')}`) : '', tone: 'accent' },
     { rank: 4, text: shot ? `parallel shot ${glyphs.times}${shot}` : '', tone: 'accent', bold: true },
     { rank: 6, text: waiting > 0 ? `${waiting} waiting for you` : '', tone: 'warn', bold: true },
+    { rank: 5, text: unwatched ?? '', tone: 'warn', bold: true },
     { rank: 5, text: plainLine(notice ?? ''), tone: 'warn' },
   ];
   const join = (parts: readonly Span[]): Span[] => [

@@ -1,4 +1,5 @@
 import { priceHermesCall } from '../cost/hermes-call.ts';
+import type { Windowed } from '../hermes/bridge/contexts.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { isBackgroundReview } from '../hermes/bridge/hooks.ts';
 import { maskSecrets } from '../text/secrets.ts';
@@ -8,10 +9,15 @@ import { ShotCounter } from './shots.ts';
 /** More than any dock row can show. */
 const MAX_TEXT = 500;
 
-export function announce({ log, channel, surface }: BridgeContext, event: ChatEvent): void {
-  // Those two run for weeks, and no HUD reads their stream.
-  if (surface !== 'desktop' && surface !== 'messenger') log.append(chatStream(channel), event);
+/** These run for weeks, and no HUD reads the stream of their process. */
+const LONG_LIVED: readonly string[] = ['desktop', 'local', 'messenger'];
+
+export function announce({ log, channel, surface, windows = [] }: BridgeContext & Windowed, event: ChatEvent): void {
+  const channels = windows.length > 0 || LONG_LIVED.includes(surface) ? windows : [channel];
+  for (const each of channels) log.append(chatStream(each), event);
 }
+
+const isInGateway = ({ windows = [] }: BridgeContext & Windowed): boolean => windows.length > 0;
 
 /** The SDK words an error as `Error code: 402 - ` and the whole body. */
 function readable(message: string): string {
@@ -31,7 +37,12 @@ const isBackgroundTask = ({ thread }: { thread: { name: string } }): boolean => 
 
 /** Turns Hermes's hooks into the chat's stream. */
 export function activityFeature(): BridgeFeature {
-  const shots = new ShotCounter();
+  const counters = new WeakMap<BridgeContext, ShotCounter>();
+  const shotsOf = (context: BridgeContext): ShotCounter => {
+    const counter = counters.get(context) ?? new ShotCounter();
+    counters.set(context, counter);
+    return counter;
+  };
   const children = new Set<string>();
   let shown: { session: string; model: string } | null = null;
   const announceShot = (context: BridgeContext, shot: { size: number; running: boolean } | null): void => {
@@ -39,16 +50,22 @@ export function activityFeature(): BridgeFeature {
   };
 
   return {
-    start: (context) => announce(context, { type: 'connected' }),
+    start: (context) => announce(context, { type: 'connected', pid: process.pid }),
     observe: {
       screen_ready({ session_id: session, model }, context) {
+        if (isInGateway(context))
+          return announce(context, { type: 'connected', pid: process.pid, conversation: context.conversation });
+        announce(context, { type: 'screen', session });
         // Compression renames a session in the middle of a turn, and that is no new conversation.
         if (shown && shown.session !== session) announce(context, { type: 'reset' });
         if (shown?.session !== session || shown.model !== model)
           announce(context, { type: 'request', session, model, effort: null });
         shown = { session, model };
       },
-      on_session_reset: (_payload, context) => announce(context, { type: 'reset' }),
+      on_session_reset(_payload, context) {
+        if (!isInGateway(context)) announce(context, { type: 'reset' });
+      },
+      pre_llm_call: (_payload, context) => announce(context, { type: 'turn-started' }),
       llm_execution(payload, context) {
         const { session_id: session, model, effort } = payload;
         if (isBackgroundReview(payload) || isBackgroundTask(payload)) return;
@@ -57,7 +74,7 @@ export function activityFeature(): BridgeFeature {
       },
       post_api_request(payload, context) {
         if (!isBackgroundReview(payload) && !isBackgroundTask(payload) && payload.platform !== 'subagent')
-          shots.reply(payload.api_request_id);
+          shotsOf(context).reply(payload.api_request_id);
         announce(context, { type: 'call', session: payload.session_id, ...priceHermesCall(payload) });
       },
       api_request_error({ session_id: session, error, retryable, retry_count, max_retries }, context) {
@@ -66,13 +83,13 @@ export function activityFeature(): BridgeFeature {
         announce(context, { type: 'child-error', session, error: maskSecrets(readable(error.message)), final });
       },
       tool_execution: ({ api_request_id, tool_call_id }, context) =>
-        announceShot(context, shots.started(api_request_id, tool_call_id)),
-      post_tool_call: ({ tool_call_id }, context) => announceShot(context, shots.finished(tool_call_id)),
+        announceShot(context, shotsOf(context).started(api_request_id, tool_call_id)),
+      post_tool_call: ({ tool_call_id }, context) => announceShot(context, shotsOf(context).finished(tool_call_id)),
       on_session_end(payload, context) {
         const { session_id: session, completed } = payload;
         if (isBackgroundTask(payload)) return;
         if (!children.has(session)) {
-          announceShot(context, shots.abandoned());
+          announceShot(context, shotsOf(context).abandoned());
           announce(context, { type: 'turn-ended' });
         } else if (completed) {
           // Hermes reports a batch's children together, once the last has ended; this comes as each one does.

@@ -4,15 +4,23 @@ import type { Todo } from '../todo/todo.ts';
 
 export const chatStream = (channel: string): string => `chat:${channel}`;
 
-/** What happens in one Hermes process, as the HUD needs to know it. The stream lasts as long as that process. */
+/** What happens in one window's chat, as its HUD needs to know it. The stream lasts as long as the window. */
 export type ChatEvent =
-  | { readonly type: 'connected' }
+  /** A bridge has started. A shared gateway's says so as it finds the window, and names the conversation. */
+  | { readonly type: 'connected'; readonly pid: number; readonly conversation?: string }
+  /** Hermes runs in the window itself, and has this session on its screen. */
+  | { readonly type: 'screen'; readonly session: string }
+  /** The window's viewer has turned to another of the gateway's conversations. */
+  | { readonly type: 'switched' }
+  /** Text for the person, which a shared gateway leaves to the window to show. */
+  | { readonly type: 'report'; readonly text: string }
   | { readonly type: 'hermes-skin'; readonly skin: ScreenStart['skin'] }
   | { readonly type: 'theme'; readonly name: string }
   /** The user started over. */
   | { readonly type: 'reset' }
   | { readonly type: 'request'; readonly session: string; readonly model: string; readonly effort: string | null }
   | ({ readonly type: 'call'; readonly session: string } & PricedCall)
+  | { readonly type: 'turn-started' }
   | { readonly type: 'turn-ended' }
   | { readonly type: 'todo'; readonly todo: Todo | null }
   | { readonly type: 'shot'; readonly size: number; readonly running: boolean }

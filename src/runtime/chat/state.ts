@@ -7,6 +7,7 @@ import type { Todo } from '../todo/todo.ts';
 import type { ChatEvent } from './events.ts';
 
 const MAX_ENDED_CHILDREN = 200;
+const MAX_REPORTS = 20;
 
 /** One of Hermes's own `delegate_task` children. Nothing checks its work, so it never gets past `reported`. */
 export interface ChildLane extends LaneRow {
@@ -15,7 +16,11 @@ export interface ChildLane extends LaneRow {
 }
 
 export interface ChatState {
-  readonly connected: boolean;
+  /** omh's name for the conversation, where a shared gateway runs it. */
+  readonly conversation: string | null;
+  /** Newest first. */
+  readonly reports: readonly string[];
+  readonly hasNewReport: boolean;
   readonly hermesSkin: ScreenStart['skin'] | null;
   /** A theme that was picked, or is being previewed, since the start. */
   readonly theme: string | null;
@@ -36,7 +41,9 @@ const FRESH_SESSION = { usage: NO_USAGE, spend: NO_SPEND, todo: null, shot: null
 
 export const NEW_CHAT: ChatState = {
   ...FRESH_SESSION,
-  connected: false,
+  conversation: null,
+  reports: [],
+  hasNewReport: false,
   hermesSkin: null,
   theme: null,
   model: null,
@@ -58,13 +65,19 @@ export function reduceChat(state: ChatState, { event, at }: Pick<Logged<ChatEven
 
   switch (event.type) {
     case 'connected':
-      return { ...state, connected: true, approvals: 0, shot: null };
+      return { ...state, conversation: event.conversation ?? state.conversation, approvals: 0, shot: null };
+    case 'switched':
+      return { ...NEW_CHAT, hermesSkin: state.hermesSkin, theme: state.theme };
+    case 'report':
+      return { ...state, reports: [event.text, ...state.reports].slice(0, MAX_REPORTS), hasNewReport: true };
     case 'hermes-skin':
       return { ...state, hermesSkin: event.skin };
     case 'theme':
       return { ...state, theme: event.name };
     case 'reset':
       return { ...state, ...FRESH_SESSION };
+    case 'screen':
+    case 'turn-started':
     case 'turn-ended':
       return state;
     case 'todo':

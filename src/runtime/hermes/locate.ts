@@ -8,6 +8,11 @@ export const PINNED_HERMES = 'hermes-agent==0.19.0';
 /** Present in a virtual environment once its install has finished. */
 export const INSTALLED_MARK = '.omh-installed';
 
+export const INSTALL_HERMES =
+  "Hermes's supported way to install is its own installer:\n" +
+  '  curl -fsSL https://hermes-agent.nousresearch.com/install.sh | bash';
+export const PRIVATE_COPY = `The quick alternative is a private copy for omh alone, of an older release (${PINNED_HERMES}).`;
+
 export const privateHermesDir = (): string => statePath('hermes');
 
 /** `OMH_HERMES`, else `hermes` on PATH, else omh's private copy. Null when there is none. */
@@ -30,7 +35,7 @@ export function requireHermes(): string {
   if (executable) return executable;
   throw new OmhError(
     'Hermes Agent is not installed.',
-    'Run `omh setup --yes` to install a private copy, or set OMH_HERMES to the one you have.',
+    `${INSTALL_HERMES}\nRun \`omh setup --yes\` for the quick alternative, a private copy of an older release, or set OMH_HERMES to the one you have.`,
   );
 }
 

@@ -13,8 +13,11 @@ const NUDGE_MS = 20;
  *
  * Where `sh` is bash, as on macOS, it finds its terminal through stderr, so that is silenced by opening it read-only.
  * Bash also breaks out of any loop when a job stops, hence the recursion.
+ *
+ * The shell leads the terminal's session. By its id the plugin tells this window's Hermes from a daemon that it started.
  */
 export const JOB_SHELL = `
+export OMH_WINDOW_LEADER=$$
 set -m
 trap : INT
 exec 3>&2 2</dev/tty
@@ -60,6 +63,11 @@ export class Job {
       this.alive = false;
       this.settle(signal ? 128 + signal : exitCode);
     });
+  }
+
+  /** The child's terminal device. node-pty has it, and leaves it out of its types. */
+  get tty(): string {
+    return (this.pty as IPty & { ptsName: string }).ptsName;
   }
 
   /** Also delivers what the child wrote while the host was still loading. */

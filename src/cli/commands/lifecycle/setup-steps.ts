@@ -8,9 +8,16 @@ import { mcpMenuChanges } from '../../../runtime/guards/mcp-menu.ts';
 import type { Change } from '../../../runtime/hermes/change.ts';
 import { connectionChanges } from '../../../runtime/hermes/connect.ts';
 import { inspectHermes } from '../../../runtime/hermes/installation.ts';
-import { findHermes, PINNED_HERMES, privateHermesDir } from '../../../runtime/hermes/locate.ts';
+import {
+  findHermes,
+  INSTALL_HERMES,
+  PINNED_HERMES,
+  PRIVATE_COPY,
+  privateHermesDir,
+} from '../../../runtime/hermes/locate.ts';
 import { hasOriginalPlugin, installedPluginDir } from '../../../runtime/hermes/original.ts';
 import { isOwnFolder } from '../../../runtime/hermes/plugin-folder.ts';
+import { hasSharedGateway, RESTART_GATEWAY } from '../../../runtime/hermes/shared-gateway.ts';
 import { hasOriginalMemory, importOriginalMemory } from '../../../runtime/memory/capture/original.ts';
 import { statePath } from '../../../runtime/paths.ts';
 import { openQueue } from '../../../runtime/review/queue.ts';
@@ -46,10 +53,12 @@ export const STEPS: readonly Step[] = [
 
 async function hermes(walk: Walk): Promise<Change[]> {
   const found = findHermes();
-  walk.heading('Hermes', found ? `${found}, with its home in ${walk.home}` : 'It is not installed.');
+  const missing = ['It is not installed.', ...INSTALL_HERMES.split('\n'), PRIVATE_COPY];
+  walk.heading('Hermes', ...(found ? [`${found}, with its home in ${walk.home}`] : missing));
   if (found) return inspectHermes(found).then(() => []);
+  if (!walk.options.asks) walk.notes.push(`The private copy is an older release. ${INSTALL_HERMES}`);
   if (!(await walk.confirm('Install a private copy?', true))) {
-    throw new OmhError('Nothing was changed.', 'Install Hermes, or set OMH_HERMES to the one you have.');
+    throw new OmhError('Nothing was changed.', "Run Hermes's installer, or set OMH_HERMES to the one you have.");
   }
   const apply = async (): Promise<void> => void (await obtainHermes(true));
   return [{ path: privateHermesDir(), what: `install ${PINNED_HERMES} from PyPI`, apply }];
@@ -57,6 +66,11 @@ async function hermes(walk: Walk): Promise<Change[]> {
 
 async function plainHermes(walk: Walk): Promise<Change[]> {
   const { home, options } = walk;
+  const found = findHermes();
+  const isShared = found !== null && hasSharedGateway(await inspectHermes(found));
+  const question = isShared
+    ? "Put omh's plugin in Hermes's gateway? It runs every chat, so without it omh's guards and cost are off."
+    : "Have omh's tools and slash commands in plain `hermes` too?";
   if (hasOriginalPlugin(home) && !options.replaceOriginal) {
     const found = `The Python oh-my-hermes is installed in ${installedPluginDir(home)}.`;
     const fix = 'Add --replace-original to take its place; its plugin is kept.';
@@ -66,9 +80,11 @@ async function plainHermes(walk: Walk): Promise<Change[]> {
       return [];
     }
   } else if (!isOwnFolder(installedPluginDir(home)) && !options.replaceOriginal) {
-    if (!(await walk.offer(`connect:${home}`, "Have omh's tools and slash commands in plain `hermes` too?"))) return [];
+    if (!(await walk.offer(`connect:${home}`, question))) return [];
   }
-  return [...connectionChanges(home), ...mcpMenuChanges(home)];
+  const changes = connectionChanges(home);
+  if (isShared && changes.length > 0) walk.notes.push(RESTART_GATEWAY);
+  return [...changes, ...mcpMenuChanges(home)];
 }
 
 async function providers(walk: Walk): Promise<Change[]> {

@@ -1,3 +1,5 @@
+import { chatStream } from '../../../runtime/chat/events.ts';
+import { listWindow, openWindows } from '../../../runtime/chat/windows.ts';
 import { describeError } from '../../../runtime/errors.ts';
 import { EventLog } from '../../../runtime/log/event-log.ts';
 import { type RunView, type Viewpoint, watchRuns } from '../../../runtime/runs/watch.ts';
@@ -5,10 +7,14 @@ import { plainLine } from '../../../runtime/text/plain-text.ts';
 import { progress } from '../../output.ts';
 
 /** Runs outlive the window, and go on spending, so nobody leaves without hearing of them. */
-export function nameRunsThatContinue(viewpoint: Viewpoint): void {
+export function takeLeave({ channel, cwd }: Viewpoint): void {
   let running: RunView[] = [];
   try {
-    watchRuns(new EventLog(), viewpoint, (views) => {
+    const log = new EventLog();
+    const window = openWindows(log).find((each) => each.channel === channel);
+    listWindow(log, channel, null);
+    if (window) log.remove(chatStream(channel));
+    watchRuns(log, { channel: window?.conversation ?? channel, cwd }, (views) => {
       running = views.filter(({ status }) => status === 'running');
     })();
   } catch (error) {

@@ -6,6 +6,7 @@ import { opensChat } from '../../../runtime/hermes/invocation.ts';
 import { lacksModel } from '../../../runtime/hermes/model-check.ts';
 import { hasOriginalPlugin } from '../../../runtime/hermes/original.ts';
 import { sessionPluginEnv } from '../../../runtime/hermes/session-plugin.ts';
+import { hasSharedGateway } from '../../../runtime/hermes/shared-gateway.ts';
 import { IDENTITY, MOTTO } from '../../../themes/banner.ts';
 import { hasTerminal, openFramed } from '../../framed.ts';
 import { obtainHermes } from '../../obtain-hermes.ts';
@@ -25,16 +26,20 @@ export async function openHermes(args: readonly string[], yes: boolean): Promise
   }
   const displaced =
     hasOriginalPlugin(home) && !(await (await import('./first-run.ts')).offerToReplaceOriginal(home, framed));
-  const withPlugin = { ...launch, env: { ...process.env, ...(displaced ? {} : sessionPluginEnv(hermes)) } };
+  // A viewer's variables miss a gateway that is up, and would put the plugin in one that it starts, unasked.
+  const isViewer = hasSharedGateway(hermes);
+  const bringsPlugin = !displaced && !isViewer;
+  const withPlugin = { ...launch, env: { ...process.env, ...(bringsPlugin ? sessionPluginEnv(hermes) : {}) } };
   if (!framed) return (await import('../../run-unframed.ts')).runUnframed(withPlugin);
 
+  const gateway = isViewer ? await (await import('./gateway-offer.ts')).offerPluginToGateway(home) : null;
   // Without the plugin, Hermes cannot draw omh's banner.
-  if (displaced || !hermes.root) progress(`${IDENTITY}  ${MOTTO}`);
+  if (!bringsPlugin || !hermes.root) progress(`${IDENTITY}  ${MOTTO}`);
   const channel = newChannel();
-  const exitCode = await (await openFramed(withPlugin, home, null, channel)).ended;
+  const exitCode = await (await openFramed(withPlugin, home, null, channel, gateway)).ended;
   // Nothing may come between here and the exit: the HUD's thread would keep omh alive, deaf to signals.
   await import('./farewell.ts')
-    .then(({ nameRunsThatContinue }) => nameRunsThatContinue({ channel, cwd: launch.cwd }))
+    .then(({ takeLeave }) => takeLeave({ channel, cwd: launch.cwd }))
     .catch((error) => progress(`${describeError(error)}\n\`omh runs\` says whether a run continues.`));
   process.exit(exitCode);
 }

@@ -1,4 +1,7 @@
+import { type ChatEvent, chatStream } from '../../chat/events.ts';
+import { type OpenWindow, openWindows, WINDOWS_STREAM } from '../../chat/windows.ts';
 import type { EventLog } from '../../log/event-log.ts';
+import { isAlive } from '../../processes/identity.ts';
 import { wrapText } from '../../text/wrap.ts';
 import { addressesOf, keepAddress } from './address-book.ts';
 import type { Conversation } from './conversation.ts';
@@ -13,17 +16,35 @@ function addressed(action: string, args: object, to: Conversation): object {
   return { text: action === 'show' ? wrapText(text, to.columns) : text, to };
 }
 
+/** In a shared gateway: the channels of the omh windows that show the conversation. */
+export interface Windowed {
+  readonly windows?: readonly string[];
+}
+
+interface Entry {
+  readonly context: BridgeContext;
+  latest: Conversation;
+  windows: readonly OpenWindow[];
+}
+
+export interface ContextEvents {
+  onJoin(context: BridgeContext): void;
+  /** A window has turned to this conversation, which its viewer knows as `session`. */
+  onShown(context: BridgeContext, session: string): void;
+}
+
 /** A context for each conversation of one Hermes process. Each stays the same object, and shows the latest facts. */
 export class Contexts {
-  private readonly known = new Map<string, { context: BridgeContext; latest: Conversation }>();
+  private readonly known = new Map<string, Entry>();
   private readonly joined = new Set<string>();
   private readonly rejoinedHomes = new Set<string>();
+  private stopFollowing: (() => void) | null = null;
 
   constructor(
     private readonly log: EventLog,
     private readonly channel: string,
     private readonly request: Peer['request'],
-    private readonly onJoin: (context: BridgeContext) => void,
+    private readonly events: ContextEvents,
   ) {}
 
   /** That of the process itself. */
@@ -34,8 +55,6 @@ export class Contexts {
   enter(conversation: Conversation | undefined): BridgeContext {
     if (!conversation) return this.whole;
     const { id = this.channel, surface, address } = conversation;
-    // A TUI is a terminal too, which hears of the runs that no session of it started.
-    if (surface === 'tui') this.enter({ surface: 'terminal' });
     const entry = this.entry(id);
     // A TUI between two sessions says that it has no screen.
     if (entry.latest.surface === 'terminal') {
@@ -44,9 +63,12 @@ export class Contexts {
     }
     // A turn that Hermes began by itself comes without the address.
     entry.latest = { ...conversation, address: address ?? entry.latest.address ?? null };
+    if (conversation.session) this.tie(entry, this.followWindows());
+    // A TUI is a terminal too, which hears of the runs that no session of it started.
+    if (surface === 'tui' && entry.windows.length === 0) this.enter({ surface: 'terminal' });
     if (!this.joined.has(`${surface} ${id}`)) {
       this.joined.add(`${surface} ${id}`);
-      this.onJoin(entry.context);
+      this.events.onJoin(entry.context);
     }
     if (address?.home) this.rejoin(address.home);
     return entry.context;
@@ -60,10 +82,49 @@ export class Contexts {
       if (!this.known.get(each.id ?? '')?.latest.address) this.enter(each);
   }
 
-  private entry(id: string): { context: BridgeContext; latest: Conversation } {
+  close(): void {
+    this.stopFollowing?.();
+  }
+
+  /** A window may turn to a conversation in which nothing is happening. */
+  private followWindows(): OpenWindow[] {
+    const tieAll = (): void => {
+      const open = openWindows(this.log);
+      for (const entry of this.known.values()) this.tie(entry, open);
+    };
+    this.stopFollowing ??= this.log.follow(WINDOWS_STREAM, tieAll, this.log.head());
+    return openWindows(this.log);
+  }
+
+  private tie(entry: Entry, open: readonly OpenWindow[]): void {
+    const { latest, windows: before } = entry;
+    entry.windows = open.filter(
+      ({ channel, session, firstSession }) =>
+        channel !== this.channel && (latest.session === firstSession || latest.session === session),
+    );
+    const added = entry.windows.find(({ channel }) => !before.some((each) => each.channel === channel));
+    if (added) this.events.onShown(entry.context, added.session);
+  }
+
+  /** A shared gateway has no way to put text before a viewer, so the window shows it. False when there is none. */
+  private showInWindows(entry: Entry, text: string): boolean {
+    if (!entry.latest.session) return false;
+    this.tie(entry, openWindows(this.log));
+    const windows = entry.windows.filter(({ process }) => isAlive(process));
+    for (const { channel } of windows)
+      this.log.append<ChatEvent>(chatStream(channel), { type: 'report', text: text.trim() });
+    return windows.length > 0;
+  }
+
+  private async act(entry: Entry, action: string, args: object): Promise<unknown> {
+    if (action === 'show' && this.showInWindows(entry, (args as { text: string }).text)) return true;
+    return this.request(action, ADDRESSED.includes(action) ? addressed(action, args, entry.latest) : args);
+  }
+
+  private entry(id: string): Entry {
     const found = this.known.get(id);
     if (found) return found;
-    const context: BridgeContext = {
+    const context: BridgeContext & Windowed = {
       log: this.log,
       channel: this.channel,
       conversation: id,
@@ -76,14 +137,13 @@ export class Contexts {
       get columns() {
         return entry.latest.columns;
       },
+      get windows() {
+        return entry.windows.map(({ channel }) => channel);
+      },
       keepAddress: () => keepAddress(this.log, entry.latest),
-      hermes: (action, args) =>
-        this.request(
-          action,
-          ADDRESSED.includes(action) ? addressed(action, args, entry.latest) : args,
-        ) as Promise<never>,
+      hermes: (action, args) => this.act(entry, action, args) as Promise<never>,
     };
-    const entry = { context, latest: { surface: 'other', address: null } as Conversation };
+    const entry: Entry = { context, latest: { surface: 'other', address: null }, windows: [] };
     this.known.set(id, entry);
     return entry;
   }

@@ -20,12 +20,14 @@ export interface BridgeOptions {
 /** Serves the plugin until it hangs up. */
 export function serveBridge(input: Readable, output: Writable, options: BridgeOptions): Promise<void> {
   const { features, log, channel, onFault } = options;
-  const contexts = new Contexts(
-    log,
-    channel,
-    (method, params) => peer.request(method, params),
-    (context) => void gather((feature) => feature.join?.(context)),
-  );
+  const contexts = new Contexts(log, channel, (method, params) => peer.request(method, params), {
+    onJoin: (context) => void gather((feature) => feature.join?.(context)),
+    onShown(context, session_id) {
+      // A viewer has no plugin to say that its screen is up, and its model is not known before a turn.
+      const screen = { session_id, model: '', thread: { name: 'window' } };
+      void gather((feature) => feature.observe?.screen_ready?.(screen, context));
+    },
+  });
 
   /** Asks each feature in turn, and keeps the answers that were given. */
   async function gather<T>(ask: (feature: BridgeFeature) => T | undefined | Promise<T | undefined>): Promise<T[]> {
@@ -103,7 +105,7 @@ export function serveBridge(input: Readable, output: Writable, options: BridgeOp
     methods[method]?.(params as never, contexts.enter((params as { conversation?: Conversation }).conversation)),
   );
   void gather((feature) => feature.start?.(contexts.whole));
-  return peer.closed;
+  return peer.closed.finally(() => contexts.close());
 }
 
 /**
