@@ -10,10 +10,8 @@ from .bridge import Bridge, BridgeError
 
 
 def register(ctx: Any, bridge: Bridge) -> None:
-    handles = {
-        command["name"]: ctx.register_command(command["name"], _command(bridge, command["name"]), command["description"])
-        for command in bridge.manifest["commands"]
-    }
+    descriptions = {command["name"]: command["description"] for command in bridge.manifest["commands"]}
+    handles = {name: ctx.register_command(name, _command(bridge, name), text) for name, text in descriptions.items()}
     # Hermes returns a handle for each name that it grants. A release that returns none at all says nothing.
     refused = [name for name, handle in handles.items() if handle is None]
     bridge.actions["taken_commands"] = lambda: refused if len(refused) < len(handles) else []
