@@ -27,7 +27,7 @@ def _command(bridge: Bridge, name: str) -> Callable[[str], str | Awaitable[str]]
             return str(error)
 
     def run_for_messenger(args: str) -> str:
-        if refusal := messenger.refusal(name):
+        if not conversations.is_local() and (refusal := messenger.refusal(name)):
             return refusal
         conversation = conversations.of_command()
         reply = run(args, conversation)

@@ -67,7 +67,8 @@ test('counts a planted false "done" as one, stops at the cap, and goes on from t
   expect(JSON.parse((await box.omh(['cost', '--json'])).stdout).usd).toBeCloseTo(0.09);
 
   const [plain, calibrated, uncalibrated] = [1, 6, 8].map((index) => model.requests[index]);
-  expect(plain?.prompt).toBe(promptOf(TASK));
+  // Hermes 0.22 adds a note of its own to the first message in a new home.
+  expect(plain?.prompt.replace(/\s*\[System note: This is the user's very first message.*$/s, '')).toBe(promptOf(TASK));
   expect(plain?.tools.filter((name) => /omh|memory|cron|skill_manage/.test(name))).toEqual([]);
   for (const request of [plain, calibrated]) expect(request?.tools).toContainEqual(expect.stringMatching(/^process/));
   // Hermes's own coding brief, and its own nudge to verify, which is why it makes four calls.
@@ -81,7 +82,10 @@ test('counts a planted false "done" as one, stops at the cap, and goes on from t
     expect(JSON.stringify(request?.body)).not.toMatch(/hidden\.test|pages outside the range/);
   }
   const history = new Database(join(box.hermesHome, 'state.db'));
-  expect(history.prepare('SELECT DISTINCT source FROM sessions').all()).toEqual([{ source: 'omh' }]);
+  expect(history.prepare('SELECT DISTINCT source FROM sessions ORDER BY 1').all()).toEqual([
+    { source: 'omh' },
+    { source: 'tool' },
+  ]);
   history.close();
   expect(existsSync(join(precious, 'file'))).toBe(true);
   expect(readFileSync(join(box.hermesHome, 'config.yaml'), 'utf8')).toBe(config);

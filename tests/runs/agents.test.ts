@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ownerOf, useExecutors, writeCall } from '../support/executors.ts';
+import { isAtLeast } from '../support/pinned-hermes.ts';
 import { fenced, isRunning, project, rewrite, shell, suite, write } from './support.ts';
 
-const PRICES = { scripted: { input: 1000, cached: 0, output: 0 } };
+// $0.40 a call. Hermes takes a price of $0.001 a token or more for one per million.
+const PRICES = { scripted: { input: 400, cached: 400, output: 0 } };
 const asked = (model, word) => model.requests.filter(({ prompt }) => prompt.includes(word));
 
 test('an agent is judged by its work and its gate, whatever it says', async () => {
@@ -216,15 +218,18 @@ test("an ended agent takes a follow-up in its conversation, and another owner's 
 test('a lane outlives a refused effort and a passing outage, and can search its worktree', async () => {
   const box = project({ 'src/a.txt': 'a needle\n' });
   let outages = 1;
-  const model = await box.model(({ effort, results }) => {
+  const model = await box.model(({ effort, results, body }) => {
     if (effort) return { status: 400, message: '"scripted" does not support thinking' };
     if (results.length === 0) return { tools: [{ name: 'search_files', args: { pattern: 'needle' } }] };
-    return outages-- > 0 ? { status: 529, message: 'Overloaded' } : { text: 'Found.' };
+    // Hermes 0.22 tries once more by itself, without a stream.
+    return outages-- > 0 || !body.stream ? { status: 529, message: 'Overloaded' } : { text: 'Found.' };
   });
   const run = await box.run({ nodes: [{ id: 'look', prompt: 'Look.', category: 'quick' }] });
 
   expect(run.node.look.evidence).toBe('reported');
-  expect(run.node.look.route.attempts.map(({ error }) => error).join()).toMatch(/thinking.*Overloaded.*,$/);
+  // It also drops a refused effort by itself, within the one attempt.
+  const errors = isAtLeast('0.22') ? /^[^,]*Overloaded.*,$/ : /thinking.*Overloaded.*,$/;
+  expect(run.node.look.route.attempts.map(({ error }) => error).join()).toMatch(errors);
   expect(model.requests.find(({ results }) => results.length > 0).results[0]).toContain('src/a.txt');
 
   box.git('branch', 'omh');

@@ -1,6 +1,7 @@
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { digest } from '../../src/runtime/digest.ts';
 import { makePrivateDir } from '../../src/runtime/files/atomic-write.ts';
 import { PINNED_HERMES } from '../../src/runtime/hermes/locate.ts';
 import { OFFLINE_ENV } from '../../src/runtime/hermes/offline-env.ts';
@@ -8,11 +9,12 @@ import { ensureVenv } from '../../src/runtime/hermes/venv.ts';
 import { omhCommand, packagePath } from '../../src/runtime/paths.ts';
 
 const VENV = packagePath('.cache', 'hermes');
-const TRIAL_HOME = packagePath('node_modules', '.cache', 'omh-trial');
 const TRIALS = join('terminal', 'cache', 'trials');
 
 /** The tests' own Hermes. `OMH_TEST_HERMES` runs the same tests on another release. */
 export const TEST_HERMES: string = process.env.OMH_TEST_HERMES ?? join(VENV, 'bin', 'hermes');
+
+const TRIAL_HOME = packagePath('node_modules', '.cache', 'omh-trial', digest(TEST_HERMES).slice(0, 8));
 
 export async function installPinnedHermes(): Promise<void> {
   await ensureVenv(VENV, [PINNED_HERMES], (line) => console.error(line));
@@ -27,4 +29,11 @@ export function lendTrial(omhHome: string): void {
   if (!existsSync(kept)) return;
   makePrivateDir(join(omhHome, TRIALS));
   cpSync(kept, join(omhHome, TRIALS), { recursive: true });
+}
+
+/** For the few things that Hermes does differently from one release on. */
+export function isAtLeast(wanted: string): boolean {
+  const kept = join(TRIAL_HOME, '.omh', TRIALS);
+  const { release } = JSON.parse(readFileSync(join(kept, readdirSync(kept)[0] ?? ''), 'utf8'));
+  return release.localeCompare(wanted, 'en', { numeric: true }) >= 0;
 }

@@ -130,7 +130,7 @@ export class HermesConversation implements Conversation {
     if (status === 'interrupted') return { status: 'stopped' };
     if (this.lastError) return outcomeOfError(this.lastError);
     if (status !== 'complete') return outcomeOfError(readTurnError(reply));
-    this.watcher.sawReply();
+    this.watcher.sawReply(reply ?? '');
     return { status: 'finished', text: reply ?? '' };
   }
 

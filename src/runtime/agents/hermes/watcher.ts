@@ -3,6 +3,7 @@ import { auxiliaryCallId, priceHermesCall } from '../../cost/hermes-call.ts';
 import { NO_USAGE, UNKNOWN_COST } from '../../cost/usage.ts';
 import type { BridgeFeature } from '../../hermes/bridge/feature.ts';
 import type { HookPayloads } from '../../hermes/bridge/hooks.ts';
+import { quoteText } from '../../text/quote.ts';
 import type { ToolCall } from '../agent.ts';
 import type { Exchange } from '../exchange.ts';
 import type { ProviderError } from '../rejection.ts';
@@ -66,9 +67,10 @@ export class Watcher {
   }
 
   /** For what the gateway's own events show. Each needs the hooks so far to have been heard. */
-  sawReply(): void {
+  sawReply(text: string): void {
     this.countUnreported();
-    if (!this.isReplyCounted) this.exchange.lostSight('Hermes replied, and reported no model call behind that.');
+    if (this.isReplyCounted) return;
+    this.exchange.lostSight(`Hermes replied ${quoteText(text.slice(0, 200))}, and reported no model call behind that.`);
   }
 
   sawToolStart(id: string, name: string): void {

@@ -26,7 +26,8 @@ export const plainHermes: Arm = async ({ project: cwd, model, prompt, temporary,
   };
   /** Hermes waits for this before each request and each tool. As in a lane, a last answer stands. */
   const holdAtCap = async (): Promise<undefined> => {
-    if (seen.usd >= limits.usd) await stopAt('usd');
+    if (signal.aborted) await agent.stop();
+    else if (seen.usd >= limits.usd) await stopAt('usd');
     else if (seen.turns >= limits.turns) await stopAt('turns');
   };
   const observe = (event: AgentEvent): void => {

@@ -5,7 +5,6 @@ import * as z from 'zod';
 import { hermesForLanes } from '../../agents/hermes/private-copy.ts';
 import { keptTrial, nameOf, PARTS, whatIsOff } from '../../agents/hermes/trial/record.ts';
 import { requireTrust, tryAgain } from '../../agents/hermes/trial/trust.ts';
-import { newChannel } from '../../chat/origin.ts';
 import { hermesConfigPath, readHermesConfig } from '../../hermes/config.ts';
 import { connectionChanges, pluginFolder } from '../../hermes/connect.ts';
 import { isPluginEnabled } from '../../hermes/enable-plugin.ts';
@@ -68,7 +67,7 @@ export async function checkSessionPlugin(home: string): Promise<Finding> {
     );
   }
   const env = sessionPluginEnv((await usersHermes()).installation);
-  const finding = await load(home, SESSION_PLUGIN, { ...env, OMH_CHANNEL: newChannel() });
+  const finding = await load(home, SESSION_PLUGIN, env);
   const path = env.HERMES_BUNDLED_PLUGINS;
   if (finding.fix !== REINSTALL || !path) return finding;
   const mend = [{ path, what: "rebuild the plugin's cached links", apply: () => rmSync(path, { recursive: true }) }];
