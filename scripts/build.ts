@@ -67,7 +67,7 @@ const { metafile } = await build({
 chmodSync('dist/omh.js', 0o755);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));
 
-const KERNELS = 'src/runtime/embeddings/bert/kernels.wat';
+const KERNELS = 'src/runtime/knowledge/embeddings/bert/kernels.wat';
 const kernels = (await wabt()).parseWat(KERNELS, readFileSync(KERNELS, 'utf8'));
 kernels.validate();
 writeFileSync('dist/kernels.wasm', kernels.toBinary({}).buffer);

@@ -4,6 +4,6 @@ import '../src/cli/command.ts';
 import '../src/cli/output.ts';
 import '../src/cli/stdin.ts';
 import '../src/runtime/hermes/home.ts';
-import '../src/runtime/settings.ts';
+import '../src/runtime/base/settings.ts';
 import '../src/runtime/workflows/catalog.ts';
 import '../src/runtime/workflows/option-help.ts';

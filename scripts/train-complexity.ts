@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { encodeModel, modelPath } from '../src/runtime/routing/complexity/model.ts';
+import { encodeModel, modelPath } from '../src/runtime/models/complexity/model.ts';
 import { accuracyOf, crossValidate, type Outcome, outcomesOf } from './complexity/evaluate.ts';
 import { heldOutRequests, readLexicon, trainingRequests } from './complexity/sources.ts';
 import { train } from './complexity/train.ts';

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { installModel } from '../src/runtime/embeddings/install.ts';
-import { catalogNames, readCatalogSkill } from '../src/runtime/skills/catalog.ts';
-import { encodeModel, modelPath } from '../src/runtime/skills/retrieval/model.ts';
-import { encodePrototypes, prototypesPath } from '../src/runtime/skills/retrieval/prototypes.ts';
+import { installModel } from '../src/runtime/knowledge/embeddings/install.ts';
+import { catalogNames, readCatalogSkill } from '../src/runtime/knowledge/skills/catalog.ts';
+import { encodeModel, modelPath } from '../src/runtime/knowledge/skills/retrieval/model.ts';
+import { encodePrototypes, prototypesPath } from '../src/runtime/knowledge/skills/retrieval/prototypes.ts';
 import {
   accuracyByLanguage,
   crossValidate,

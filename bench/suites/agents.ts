@@ -1,7 +1,7 @@
-import type { Owner } from '../../src/runtime/agents/agent.ts';
 import { runTrial } from '../../src/runtime/agents/hermes/trial/run.ts';
 import { agentFor } from '../../src/runtime/agents/owners.ts';
 import { inspectHermes } from '../../src/runtime/hermes/installation.ts';
+import type { Owner } from '../../src/runtime/models/owners.ts';
 import { OWNERS, useExecutors } from '../../tests/support/executors.ts';
 import { TEST_HERMES } from '../../tests/support/pinned-hermes.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';

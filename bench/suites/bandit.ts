@@ -1,6 +1,6 @@
 // A simulation: the models, their prices and their chances are invented. Only the bandit is the real one.
-import { type Arm, pickArm, UNTRIED, withOutcome } from '../../src/runtime/routing/learning/bandit.ts';
-import { DEFAULT_EPSILON } from '../../src/runtime/routing/learning/settings.ts';
+import { type Arm, pickArm, UNTRIED, withOutcome } from '../../src/runtime/models/learning/bandit.ts';
+import { DEFAULT_EPSILON } from '../../src/runtime/models/learning/settings.ts';
 import type { Figure } from '../measure.ts';
 
 const SEEDS = 200;

@@ -1,9 +1,9 @@
 import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { packagePath } from '../../src/runtime/base/paths.ts';
 import { type CodeMap, type Link, linkKey } from '../../src/runtime/codemap/graph.ts';
 import { ensureVenv } from '../../src/runtime/hermes/venv.ts';
-import { packagePath } from '../../src/runtime/paths.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';
 import { type Figure, median, ratio } from '../measure.ts';
 
@@ -117,7 +117,7 @@ async function copyHermes(folder: string): Promise<string> {
 /** The hardest case for the analysis: every file reaches every other, and so does every folder. */
 function tangledProject(count: number): Record<string, string> {
   const pathOf = (index: number): string => `p${Math.floor((index % count) / 20)}/m${index % count}.ts`;
-  const body = readFileSync(packagePath('src', 'runtime', 'errors.ts'), 'utf8');
+  const body = readFileSync(packagePath('src', 'runtime', 'base', 'errors.ts'), 'utf8');
   return Object.fromEntries(
     Array.from({ length: count }, (_, index) => {
       const targets = [index + 1, index * 7 + 3, index * 31 + 11, index + 19];

@@ -1,4 +1,4 @@
-import { omhCommand } from '../../src/runtime/paths.ts';
+import { omhCommand } from '../../src/runtime/base/paths.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';
 import { type Figure, startupRatio } from '../measure.ts';
 

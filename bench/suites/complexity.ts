@@ -1,7 +1,7 @@
 import { accuracyOf, outcomesOf } from '../../scripts/complexity/evaluate.ts';
 import { heldOutRequests } from '../../scripts/complexity/sources.ts';
-import { omhCommand } from '../../src/runtime/paths.ts';
-import { scoreRequest } from '../../src/runtime/routing/complexity/score.ts';
+import { omhCommand } from '../../src/runtime/base/paths.ts';
+import { scoreRequest } from '../../src/runtime/models/complexity/score.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';
 import { type Figure, median, ms, quantile, ratio, startupRatio } from '../measure.ts';
 

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { type Accuracy, accuracyByLanguage, outcomesOf, percent } from '../../scripts/skill-router/evaluate.ts';
 import { heldOutExamples } from '../../scripts/skill-router/examples.ts';
-import { downloadModel } from '../../src/runtime/embeddings/install.ts';
-import { checkoutModelFolder } from '../../src/runtime/embeddings/model-files.ts';
-import { omhCommand } from '../../src/runtime/paths.ts';
-import { catalogNames, readCatalogSkill } from '../../src/runtime/skills/catalog.ts';
-import { skillsForPrompt } from '../../src/runtime/skills/for-prompt.ts';
-import { openLibrary } from '../../src/runtime/skills/library.ts';
-import { shippedModel } from '../../src/runtime/skills/retrieval/model.ts';
-import { shippedPrototypes } from '../../src/runtime/skills/retrieval/prototypes.ts';
+import { omhCommand } from '../../src/runtime/base/paths.ts';
+import { downloadModel } from '../../src/runtime/knowledge/embeddings/install.ts';
+import { checkoutModelFolder } from '../../src/runtime/knowledge/embeddings/model-files.ts';
+import { catalogNames, readCatalogSkill } from '../../src/runtime/knowledge/skills/catalog.ts';
+import { skillsForPrompt } from '../../src/runtime/knowledge/skills/for-prompt.ts';
+import { openLibrary } from '../../src/runtime/knowledge/skills/library.ts';
+import { shippedModel } from '../../src/runtime/knowledge/skills/retrieval/model.ts';
+import { shippedPrototypes } from '../../src/runtime/knowledge/skills/retrieval/prototypes.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';
 import { type Figure, median, ms, quantile, startupRatio } from '../measure.ts';
 

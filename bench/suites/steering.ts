@@ -1,9 +1,9 @@
 import { readFileSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Owner } from '../../src/runtime/agents/agent.ts';
-import { deferred } from '../../src/runtime/agents/deferred.ts';
-import { MAESTRO_OWNERS } from '../../src/runtime/routing/chain.ts';
+import { deferred } from '../../src/runtime/base/deferred.ts';
+import type { Owner } from '../../src/runtime/models/owners.ts';
+import { MAESTRO_OWNERS } from '../../src/runtime/models/routing/chain.ts';
 import { ownerOf, shellCall, useExecutors, wrapProgram } from '../../tests/support/executors.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';
 import { openOmh } from '../../tests/support/terminal.ts';

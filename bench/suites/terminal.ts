@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { omhCommand, packagePath } from '../../src/runtime/paths.ts';
+import { omhCommand, packagePath } from '../../src/runtime/base/paths.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';
 import { openTerminal, type TestTerminal } from '../../tests/support/terminal.ts';
 import { type Figure, median, ms, ratio } from '../measure.ts';

@@ -1,7 +1,7 @@
-import type { Lexicon } from '../../src/runtime/routing/complexity/concepts.ts';
-import type { Tier } from '../../src/runtime/routing/complexity/labels.ts';
-import type { Model } from '../../src/runtime/routing/complexity/model.ts';
-import { scoreRequest } from '../../src/runtime/routing/complexity/score.ts';
+import type { Lexicon } from '../../src/runtime/models/complexity/concepts.ts';
+import type { Tier } from '../../src/runtime/models/complexity/labels.ts';
+import type { Model } from '../../src/runtime/models/complexity/model.ts';
+import { scoreRequest } from '../../src/runtime/models/complexity/score.ts';
 import type { LabelledRequest } from './sources.ts';
 import { train } from './train.ts';
 

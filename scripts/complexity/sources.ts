@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../../src/runtime/paths.ts';
-import { type Lexicon, MAX_PHRASE_UNITS } from '../../src/runtime/routing/complexity/concepts.ts';
-import { KINDS, type Kind, TIERS, type Tier } from '../../src/runtime/routing/complexity/labels.ts';
-import { clausesOf } from '../../src/runtime/routing/complexity/words.ts';
-import { hashOf } from '../../src/runtime/text/hashes.ts';
+import { packagePath } from '../../src/runtime/base/paths.ts';
+import { hashOf } from '../../src/runtime/base/text/hashes.ts';
+import { type Lexicon, MAX_PHRASE_UNITS } from '../../src/runtime/models/complexity/concepts.ts';
+import { KINDS, type Kind, TIERS, type Tier } from '../../src/runtime/models/complexity/labels.ts';
+import { clausesOf } from '../../src/runtime/models/complexity/words.ts';
 
 export interface LabelledRequest {
   readonly text: string;

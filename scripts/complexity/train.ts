@@ -1,8 +1,8 @@
-import type { Lexicon } from '../../src/runtime/routing/complexity/concepts.ts';
-import { readAsk } from '../../src/runtime/routing/complexity/features.ts';
-import { KINDS } from '../../src/runtime/routing/complexity/labels.ts';
-import { type Model, QUESTIONS, WEIGHT_STEP } from '../../src/runtime/routing/complexity/model.ts';
-import { passageOf } from '../../src/runtime/routing/complexity/passage.ts';
+import type { Lexicon } from '../../src/runtime/models/complexity/concepts.ts';
+import { readAsk } from '../../src/runtime/models/complexity/features.ts';
+import { KINDS } from '../../src/runtime/models/complexity/labels.ts';
+import { type Model, QUESTIONS, WEIGHT_STEP } from '../../src/runtime/models/complexity/model.ts';
+import { passageOf } from '../../src/runtime/models/complexity/passage.ts';
 import { type Example, fitLogistic } from './logistic.ts';
 import type { LabelledRequest } from './sources.ts';
 

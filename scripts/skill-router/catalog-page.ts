@@ -1,5 +1,5 @@
-import { packagePath } from '../../src/runtime/paths.ts';
-import { catalogGroupSizes, catalogNames, readCatalogSkill } from '../../src/runtime/skills/catalog.ts';
+import { packagePath } from '../../src/runtime/base/paths.ts';
+import { catalogGroupSizes, catalogNames, readCatalogSkill } from '../../src/runtime/knowledge/skills/catalog.ts';
 
 export const CATALOG_PAGE = packagePath('docs', 'skill-catalog.md');
 

@@ -1,7 +1,7 @@
-import type { Model } from '../../src/runtime/skills/retrieval/model.ts';
-import type { Prototypes } from '../../src/runtime/skills/retrieval/prototypes.ts';
-import { rank } from '../../src/runtime/skills/retrieval/rank.ts';
-import type { SkillText } from '../../src/runtime/skills/retrieval/text-match.ts';
+import type { Model } from '../../src/runtime/knowledge/skills/retrieval/model.ts';
+import type { Prototypes } from '../../src/runtime/knowledge/skills/retrieval/prototypes.ts';
+import { rank } from '../../src/runtime/knowledge/skills/retrieval/rank.ts';
+import type { SkillText } from '../../src/runtime/knowledge/skills/retrieval/text-match.ts';
 import { type Example, NO_SKILL } from './examples.ts';
 import { rememberedMeaningOf, trainPrototypes } from './prototypes.ts';
 import { train } from './train.ts';

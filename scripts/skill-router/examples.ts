@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../../src/runtime/paths.ts';
-import { featuresOf } from '../../src/runtime/skills/retrieval/features.ts';
+import { packagePath } from '../../src/runtime/base/paths.ts';
+import { featuresOf } from '../../src/runtime/knowledge/skills/retrieval/features.ts';
 
 export interface Example {
   readonly text: string;

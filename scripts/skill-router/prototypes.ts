@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { meaningOf } from '../../src/runtime/embeddings/embedder.ts';
-import { DIMENSIONS } from '../../src/runtime/embeddings/model-files.ts';
-import { sigmoid } from '../../src/runtime/skills/retrieval/model.ts';
-import { type Prototypes, ROWS_PER_LABEL } from '../../src/runtime/skills/retrieval/prototypes.ts';
-import type { SkillText } from '../../src/runtime/skills/retrieval/text-match.ts';
+import { meaningOf } from '../../src/runtime/knowledge/embeddings/embedder.ts';
+import { DIMENSIONS } from '../../src/runtime/knowledge/embeddings/model-files.ts';
+import { sigmoid } from '../../src/runtime/knowledge/skills/retrieval/model.ts';
+import { type Prototypes, ROWS_PER_LABEL } from '../../src/runtime/knowledge/skills/retrieval/prototypes.ts';
+import type { SkillText } from '../../src/runtime/knowledge/skills/retrieval/text-match.ts';
 import type { Example } from './examples.ts';
 import { targetOf } from './train.ts';
 import { addTo, centresOf, type Dense, dot, meanOf, minus, scaled, solve, unit, zeros } from './vectors.ts';

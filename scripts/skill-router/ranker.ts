@@ -1,5 +1,5 @@
-import type { Vector } from '../../src/runtime/skills/retrieval/features.ts';
-import { type Model, softmax } from '../../src/runtime/skills/retrieval/model.ts';
+import type { Vector } from '../../src/runtime/knowledge/skills/retrieval/features.ts';
+import { type Model, softmax } from '../../src/runtime/knowledge/skills/retrieval/model.ts';
 import { descend, quantise } from './descent.ts';
 
 const RATE = 1.5;

@@ -1,6 +1,6 @@
-import { type Features, featuresOf, vectorOf } from '../../src/runtime/skills/retrieval/features.ts';
-import { MAX_RARITY, type Model } from '../../src/runtime/skills/retrieval/model.ts';
-import type { SkillText } from '../../src/runtime/skills/retrieval/text-match.ts';
+import { type Features, featuresOf, vectorOf } from '../../src/runtime/knowledge/skills/retrieval/features.ts';
+import { MAX_RARITY, type Model } from '../../src/runtime/knowledge/skills/retrieval/model.ts';
+import type { SkillText } from '../../src/runtime/knowledge/skills/retrieval/text-match.ts';
 import { digestOf, type Example, NO_SKILL } from './examples.ts';
 import { trainGate } from './gate.ts';
 import { type Row, trainRanker } from './ranker.ts';

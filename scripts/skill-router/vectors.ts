@@ -1,4 +1,4 @@
-import { DIMENSIONS } from '../../src/runtime/embeddings/model-files.ts';
+import { DIMENSIONS } from '../../src/runtime/knowledge/embeddings/model-files.ts';
 
 export type Dense = Float32Array;
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { InputError } from '../runtime/errors.ts';
+import { InputError } from '../runtime/base/errors.ts';
 
 /** The original takes these of Hermes's flags without the `--`. */
 const HERMES_FLAG = /^(?:-[crp]|--(?:continue|resume|profile)(?:=.*)?)$/;

@@ -1,5 +1,5 @@
-import { cellsOf, padding } from '../runtime/text/cells.ts';
-import { plainLine } from '../runtime/text/plain-text.ts';
+import { cellsOf, padding } from '../runtime/base/text/cells.ts';
+import { plainLine } from '../runtime/base/text/plain-text.ts';
 
 /** Rows as lines with their cells aligned. The columns in `right` are set flush right. */
 export function alignColumns(rows: readonly (readonly string[])[], right: readonly number[] = []): string[] {

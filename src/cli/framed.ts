@@ -1,5 +1,5 @@
+import { readSettings } from '../runtime/base/settings.ts';
 import type { GatewayState } from '../runtime/hermes/shared-gateway.ts';
-import { readSettings } from '../runtime/settings.ts';
 import type { Launch } from '../tui/child/job.ts';
 import { host } from '../tui/host.ts';
 import type { Session } from '../tui/session.ts';

@@ -1,5 +1,5 @@
 import type { Command, Help } from 'commander';
-import { wrapText } from '../runtime/text/wrap.ts';
+import { wrapText } from '../runtime/base/text/wrap.ts';
 import { widthOf } from './output.ts';
 
 const HEADINGS: Readonly<Record<string, readonly string[]>> = {

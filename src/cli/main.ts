@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { errorCode } from '../runtime/errors.ts';
+import { errorCode } from '../runtime/base/errors.ts';
 import { applyHomeFlags, parseBare } from './bare.ts';
 import { reportFailure } from './output.ts';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { OmhError } from '../runtime/errors.ts';
+import { OmhError } from '../runtime/base/errors.ts';
 import {
   findHermes,
   INSTALL_HERMES,
@@ -24,7 +24,7 @@ export async function obtainHermes(agreed: boolean): Promise<string> {
   }
 
   const { ensureVenv } = await import('../runtime/hermes/venv.ts');
-  const { makePrivateDir } = await import('../runtime/files/atomic-write.ts');
+  const { makePrivateDir } = await import('../runtime/base/files/atomic-write.ts');
   const started = Date.now();
   const inPlace = process.stderr.isTTY ? '\r\x1b[K' : null;
   makePrivateDir(dir);

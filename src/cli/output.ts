@@ -1,7 +1,7 @@
-import { callingChat } from '../runtime/chat/origin.ts';
-import { describeError, EXIT, OmhError } from '../runtime/errors.ts';
-import { plainText } from '../runtime/text/plain-text.ts';
-import { wrapText } from '../runtime/text/wrap.ts';
+import { callingChat } from '../runtime/base/chat-origin.ts';
+import { describeError, EXIT, OmhError } from '../runtime/base/errors.ts';
+import { plainText } from '../runtime/base/text/plain-text.ts';
+import { wrapText } from '../runtime/base/text/wrap.ts';
 
 /** The width of the window that shows this stream. A pipe has none, unless a chat prints what comes through it. */
 export function widthOf(stream: NodeJS.WriteStream): number | undefined {

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { OmhError } from '../runtime/errors.ts';
+import { OmhError } from '../runtime/base/errors.ts';
 
 export function canPrompt(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);

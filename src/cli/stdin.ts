@@ -1,5 +1,5 @@
-import { InputError } from '../runtime/errors.ts';
-import { decodeUserText } from '../runtime/files/user-text.ts';
+import { InputError } from '../runtime/base/errors.ts';
+import { decodeUserText } from '../runtime/base/files/user-text.ts';
 
 const MAX_STDIN_MB = 64;
 

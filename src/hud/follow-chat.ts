@@ -1,16 +1,16 @@
 // Keeps the HUD on the conversation that its terminal shows, whether that runs in the window or in a shared gateway.
 
 import { statSync } from 'node:fs';
-import { type ChatEvent, chatStream } from '../runtime/chat/events.ts';
+import type { EventLog, Logged } from '../runtime/base/log/event-log.ts';
 import { NEW_CHAT, reduceChat } from '../runtime/chat/state.ts';
-import { listWindow, type OpenWindow, openWindows, WINDOWS_STREAM } from '../runtime/chat/windows.ts';
+import { listRuns } from '../runtime/engine/store.ts';
+import { type RunView, watchRuns } from '../runtime/engine/watch.ts';
 import { followBreadcrumb } from '../runtime/hermes/breadcrumb.ts';
+import { type ChatEvent, chatStream } from '../runtime/hermes/bridge/chat-events.ts';
+import { listWindow, type OpenWindow, openWindows, WINDOWS_STREAM } from '../runtime/hermes/bridge/windows.ts';
 import { sessionStorePath } from '../runtime/hermes/session-store.ts';
 import { countedCalls, firstSessionOf } from '../runtime/hermes/stored-sessions.ts';
-import type { EventLog, Logged } from '../runtime/log/event-log.ts';
-import { identifyProcess } from '../runtime/processes/identity.ts';
-import { listRuns } from '../runtime/runs/store.ts';
-import { type RunView, watchRuns } from '../runtime/runs/watch.ts';
+import { identifyProcess } from '../runtime/system/processes/identity.ts';
 import { Lookout } from './lookout.ts';
 import type { HudSession } from './protocol.ts';
 import type { HudState } from './store.ts';

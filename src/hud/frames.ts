@@ -1,4 +1,4 @@
-import { cellsOf } from '../runtime/text/cells.ts';
+import { cellsOf } from '../runtime/base/text/cells.ts';
 import { CARET_CELL, SPINNER_CELL } from './look.ts';
 import type { HudFrame, HudLine, HudSession } from './protocol.ts';
 import { layOut, sceneOf } from './scene.ts';

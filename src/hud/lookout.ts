@@ -1,7 +1,7 @@
-import type { ChatEvent } from '../runtime/chat/events.ts';
-import { isPidInUse } from '../runtime/chat/windows.ts';
+import type { Logged } from '../runtime/base/log/event-log.ts';
+import type { ChatEvent } from '../runtime/hermes/bridge/chat-events.ts';
+import { isPidInUse } from '../runtime/hermes/bridge/windows.ts';
 import type { GatewayState } from '../runtime/hermes/shared-gateway.ts';
-import type { Logged } from '../runtime/log/event-log.ts';
 
 /** How far apart Hermes's own count of a call, and the hook that reports it, may come. */
 const PATIENCE_MS = 5000;

@@ -1,5 +1,5 @@
-import type { LaneRow } from '../runtime/runs/lane-row.ts';
-import type { Todo } from '../runtime/todo/todo.ts';
+import type { Todo } from '../runtime/base/todo.ts';
+import type { LaneRow } from '../runtime/engine/lane-row.ts';
 import type { HudSession } from './protocol.ts';
 import type { HudState } from './store.ts';
 import { dockLines } from './views/dock-lines.ts';

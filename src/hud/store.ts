@@ -1,7 +1,7 @@
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import { type ChatState, NEW_CHAT } from '../runtime/chat/state.ts';
-import type { Candidate } from '../runtime/review/candidate.ts';
-import type { RunView } from '../runtime/runs/watch.ts';
+import type { RunView } from '../runtime/engine/watch.ts';
+import type { Candidate } from '../runtime/knowledge/inbox/candidate.ts';
 import type { Look } from './look.ts';
 import type { Overlay } from './overlays/overlay.ts';
 

@@ -1,5 +1,5 @@
 import chalk from 'chalk';
-import { readSettings } from '../runtime/settings.ts';
+import { readSettings } from '../runtime/base/settings.ts';
 import { activeTheme } from '../themes/catalog.ts';
 import { DARK_BACKGROUND, LIGHT_BACKGROUND } from '../themes/palette.ts';
 import { resolveTheme, type Surroundings } from '../themes/theme.ts';

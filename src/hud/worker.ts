@@ -1,10 +1,10 @@
 // The HUD's thread: follows the log, takes keys while an overlay is open, and posts frames to the host.
 
 import { parentPort, workerData } from 'node:worker_threads';
-import { describeError } from '../runtime/errors.ts';
-import { EventLog } from '../runtime/log/event-log.ts';
-import { findProject } from '../runtime/memory/places.ts';
-import { watchReviews } from '../runtime/review/watch.ts';
+import { describeError } from '../runtime/base/errors.ts';
+import { EventLog } from '../runtime/base/log/event-log.ts';
+import { watchReviews } from '../runtime/knowledge/inbox/watch.ts';
+import { findProject } from '../runtime/knowledge/memory/places.ts';
 import { fromTerminalReply } from '../themes/colour.ts';
 import { ChatFollower } from './follow-chat.ts';
 import { drawFrames } from './frames.ts';

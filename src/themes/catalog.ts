@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../runtime/errors.ts';
-import { omhHome, packagePath } from '../runtime/paths.ts';
-import { didYouMean } from '../runtime/text/suggest.ts';
+import { InputError } from '../runtime/base/errors.ts';
+import { omhHome, packagePath } from '../runtime/base/paths.ts';
+import { didYouMean } from '../runtime/base/text/suggest.ts';
 
 export const DEFAULT_THEME = 'sky';
 /** Not a file: whichever skin Hermes itself is set to. */

@@ -1,8 +1,8 @@
-import { type ChatEvent, chatStream } from '../runtime/chat/events.ts';
+import { readSettings } from '../runtime/base/settings.ts';
+import { type ChatEvent, chatStream } from '../runtime/hermes/bridge/chat-events.ts';
 import type { BridgeFeature } from '../runtime/hermes/bridge/feature.ts';
 import { hermesHome } from '../runtime/hermes/home.ts';
-import { createQueue } from '../runtime/processes/queue.ts';
-import { readSettings } from '../runtime/settings.ts';
+import { createQueue } from '../runtime/system/processes/queue.ts';
 import { activeTheme } from './catalog.ts';
 import { hermesSkinOf } from './hermes-skin.ts';
 import { DARK_BACKGROUND, LIGHT_BACKGROUND } from './palette.ts';

@@ -1,5 +1,5 @@
+import { plainLine } from '../runtime/base/text/plain-text.ts';
 import type { BannerLine } from '../runtime/hermes/bridge/feature.ts';
-import { plainLine } from '../runtime/text/plain-text.ts';
 import { EMBLEM, IDENTITY, LOGO, MOTTO } from './banner.ts';
 import { HERMES_THEME } from './catalog.ts';
 import { mix, readableOn } from './colour.ts';

@@ -1,9 +1,9 @@
 import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
-import { InputError } from '../runtime/errors.ts';
-import { fieldError, type SourceDocument, validate } from '../runtime/files/document.ts';
-import { readUserText } from '../runtime/files/user-text.ts';
-import { parseYamlDocument } from '../runtime/files/yaml-document.ts';
+import { InputError } from '../runtime/base/errors.ts';
+import { fieldError, type SourceDocument, validate } from '../runtime/base/files/document.ts';
+import { readUserText } from '../runtime/base/files/user-text.ts';
+import { parseYamlDocument } from '../runtime/base/files/yaml-document.ts';
 import { HEX_COLOUR, ROLE_KEYS } from './palette.ts';
 
 const MAX_SKIN_BYTES = 256 * 1024;

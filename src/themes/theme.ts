@@ -1,5 +1,5 @@
-import { describeError } from '../runtime/errors.ts';
-import { packagePath } from '../runtime/paths.ts';
+import { describeError } from '../runtime/base/errors.ts';
+import { packagePath } from '../runtime/base/paths.ts';
 import { DEFAULT_THEME, findTheme, HERMES_THEME } from './catalog.ts';
 import { type Palette, paletteOf } from './palette.ts';
 import { loadSkin, type Skin } from './skin.ts';

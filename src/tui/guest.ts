@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { omhCommand } from '../runtime/paths.ts';
+import { omhCommand } from '../runtime/base/paths.ts';
 
 /** Runs an omh command on the real terminal, which the caller has released. Returns a notice if it failed. */
 export function runGuest(words: readonly string[], leaving: AbortSignal): Promise<string | null> {

@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import type { FromHud, HudSession, ToHud } from '../hud/protocol.ts';
-import { packagePath } from '../runtime/paths.ts';
-import { plainLine } from '../runtime/text/plain-text.ts';
+import { packagePath } from '../runtime/base/paths.ts';
+import { plainLine } from '../runtime/base/text/plain-text.ts';
 
 export interface HudThread {
   /** False once the HUD has crashed. Hermes goes on without it. */

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FromHud, HudSession } from '../hud/protocol.ts';
-import { plainText } from '../runtime/text/plain-text.ts';
+import { plainText } from '../runtime/base/text/plain-text.ts';
 import { forwardToOuter } from './child/forwarding.ts';
 import { JOB_REPORT, type Job } from './child/job.ts';
 import { ChildScreen } from './child/screen.ts';

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { deferred } from '../../src/runtime/agents/deferred.ts';
 import { agentFor } from '../../src/runtime/agents/owners.ts';
+import { deferred } from '../../src/runtime/base/deferred.ts';
 import { OWNERS, shellCall, writeCall } from '../support/executors.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { ANY_ROUTE, allowAll, inOrder, processesOf, runLane, STUBBORN, startLane, wireOf, workshop } from './lane.ts';

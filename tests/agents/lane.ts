@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import type { AgentEvent, AgentProcess, AgentTask, Owner, Workplace } from '../../src/runtime/agents/agent.ts';
+import type { AgentEvent, AgentProcess, AgentTask, Workplace } from '../../src/runtime/agents/agent.ts';
 import { agentFor } from '../../src/runtime/agents/owners.ts';
-import { addUsage, NO_USAGE } from '../../src/runtime/cost/usage.ts';
-import type { Answer, ModelRequest, Script } from '../../src/runtime/scripted-model/script.ts';
+import { addUsage, NO_USAGE } from '../../src/runtime/base/usage.ts';
+import type { Owner } from '../../src/runtime/models/owners.ts';
+import type { Answer, ModelRequest, Script } from '../../src/runtime/models/scripted/script.ts';
 import { useExecutors } from '../support/executors.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { sandbox } from '../support/test-sandbox.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readAgentSettings, settingsPath } from '../../src/runtime/agents/settings.ts';
-import { packagePath } from '../../src/runtime/paths.ts';
+import { packagePath } from '../../src/runtime/base/paths.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 const VERSION_1 = readFileSync(packagePath('tests', 'fixtures', 'agents', 'settings-v1.json'), 'utf8');

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { packagePath } from '../../src/runtime/base/paths.ts';
 import { cheapestCut } from '../../src/runtime/codemap/analysis/cut.ts';
 import { findCycles, linksWithin, outgoing, search } from '../../src/runtime/codemap/analysis/cycles.ts';
 import { compareGraphs } from '../../src/runtime/codemap/compare.ts';
 import { mapCode } from '../../src/runtime/codemap/map-code.ts';
-import { packagePath } from '../../src/runtime/paths.ts';
 import { arrows, emptyFiles, mapOf } from './support.ts';
 
 const node = fc.constantFrom(...'abcdefgh');

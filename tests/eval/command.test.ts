@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { expect, test } from 'vitest';
-import { deferred } from '../../src/runtime/agents/deferred.ts';
+import { deferred } from '../../src/runtime/base/deferred.ts';
 import { promptOf } from '../../src/runtime/eval/claim.ts';
 import { flawedSolution, readTasks, shippedTasksFolder, type Task } from '../../src/runtime/eval/tasks.ts';
-import type { Answer } from '../../src/runtime/scripted-model/script.ts';
+import type { Answer } from '../../src/runtime/models/scripted/script.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 const [TASK] = readTasks(shippedTasksFolder(), ['page-numbers']) as [Task];

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { resultsJson, resultsText } from '../../src/cli/commands/eval/results-view.ts';
+import { packagePath } from '../../src/runtime/base/paths.ts';
 import { claimIn, promptOf } from '../../src/runtime/eval/claim.ts';
 import { evaluate, tasksLeft } from '../../src/runtime/eval/evaluate.ts';
 import { readEvaluation, resultsPath, saveEvaluation } from '../../src/runtime/eval/results.ts';
@@ -8,8 +9,7 @@ import { slotsLeft } from '../../src/runtime/eval/schedule.ts';
 import { bootstrapMean, rate, rateDifference } from '../../src/runtime/eval/statistics.ts';
 import { summarise } from '../../src/runtime/eval/summary.ts';
 import { readTasks, shippedTasksFolder } from '../../src/runtime/eval/tasks.ts';
-import { packagePath } from '../../src/runtime/paths.ts';
-import { identifyProcess } from '../../src/runtime/processes/identity.ts';
+import { identifyProcess } from '../../src/runtime/system/processes/identity.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 const times = (count: number, value: number): number[] => Array(count).fill(value);

@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { compareWithBase, fallingCount } from '../../src/runtime/evidence/baseline.ts';
 import { runGate } from '../../src/runtime/evidence/gate.ts';
 import { judgeReceipt } from '../../src/runtime/evidence/receipt.ts';
-import { mergeCommits } from '../../src/runtime/git/merge.ts';
-import { project } from '../git/project.ts';
+import { mergeCommits } from '../../src/runtime/system/git/merge.ts';
+import { project } from '../system/git/project.ts';
 
 const suite = (...lines) =>
   `const { test } = require('node:test');\nconst assert = require('node:assert');\n${lines.join('\n')}\n`;

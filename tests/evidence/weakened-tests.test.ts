@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { findTestEdit } from '../../src/runtime/evidence/test-edits.ts';
 import { findWeakenedTests } from '../../src/runtime/evidence/weakened-tests.ts';
-import { project } from '../git/project.ts';
+import { project } from '../system/git/project.ts';
 
 const FILES = {
   'a.test.js': `import { test } from 'node:test';

@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describeError } from '../../src/runtime/errors.ts';
+import { describeError } from '../../src/runtime/base/errors.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { FAULTS, type Fault, hasEnded, liveDriver, PATIENCE_MS, type Round, randomMoment } from './faults.ts';
 import { breakChat, faultyModel, type Referee } from './hermes-faults.ts';

@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { packagePath } from '../../src/runtime/paths.ts';
+import { packagePath } from '../../src/runtime/base/paths.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 import { FAULTS } from './faults.ts';
 import { brokenInvariants, brokenStores, falseVerified, lostWork, orphans } from './invariants.ts';

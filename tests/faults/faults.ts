@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { driverPid } from '../../src/runtime/runs/standing.ts';
+import { driverPid } from '../../src/runtime/engine/standing.ts';
 import { processesMarked, signalProcess, until } from './processes.ts';
 import type { Random } from './random.ts';
 import type { Scene } from './scene.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Script } from '../../src/runtime/scripted-model/script.ts';
+import type { Script } from '../../src/runtime/models/scripted/script.ts';
 import { openOmh } from '../support/terminal.ts';
 import { kill, liveDriver, PATIENCE_MS, randomMoment } from './faults.ts';
 import { signalProcess, until } from './processes.ts';

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
-import { describeError } from '../../src/runtime/errors.ts';
+import { describeError } from '../../src/runtime/base/errors.ts';
 import { processesMarked, until } from './processes.ts';
 import { AGENT_TEXT, LANES, type RunReport, readCheckout, type Scene } from './scene.ts';
 

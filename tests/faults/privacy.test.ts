@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { project, shell, write } from '../runs/support.ts';
+import { project, shell, write } from '../engine/support.ts';
 
 const FROM_ENVIRONMENT = 'plain-words-nobody-would-guess';
 const tokenOf = (word) => `ghp_${word}${'a1B2'.repeat(8)}`;

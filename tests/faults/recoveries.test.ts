@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isRunning, project, suite } from '../runs/support.ts';
+import { isRunning, project, suite } from '../engine/support.ts';
 
 /** Bash that does something the first time only. */
 const once = (box, command) => `if mkdir ${box.outside('once')} 2>/dev/null; then ${command}; fi`;

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { EventLog } from '../../src/runtime/log/event-log.ts';
-import { StoredRun } from '../../src/runtime/runs/store.ts';
-import { runJson } from '../../src/runtime/runs/views/run-json.ts';
+import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { StoredRun } from '../../src/runtime/engine/store.ts';
+import { runJson } from '../../src/runtime/engine/views/run-json.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import type { Random } from './random.ts';
 

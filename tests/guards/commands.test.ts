@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../src/cli/commands/table.ts';
-import { chatFeatures } from '../../src/cli/commands/terminal/chat-features.ts';
+import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { chatFeatures } from '../../src/runtime/chat/features.ts';
 import { manifestOf } from '../../src/runtime/hermes/bridge/manifest.ts';
-import { EventLog } from '../../src/runtime/log/event-log.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 /** `/omh`, in a chat whose Hermes has kept these names for itself. */

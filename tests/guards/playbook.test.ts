@@ -1,10 +1,10 @@
 import { execSync } from 'node:child_process';
 import { delimiter } from 'node:path';
 import { expect, test } from 'vitest';
+import { packagePath } from '../../src/runtime/base/paths.ts';
 import { laneGuards } from '../../src/runtime/guards/lane.ts';
 import { astGrepPlaybook } from '../../src/runtime/guards/results/playbook.ts';
 import { switchGuard } from '../../src/runtime/guards/switches.ts';
-import { packagePath } from '../../src/runtime/paths.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 const BIN = packagePath('node_modules', '.bin');

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { packagePath, statePath } from '../../src/runtime/base/paths.ts';
 import { readHermesCalls } from '../../src/runtime/guards/call.ts';
 import { judgeCalls } from '../../src/runtime/guards/judge.ts';
 import { allowOnce, recentBlocks } from '../../src/runtime/guards/overrides.ts';
 import { rulesGuard } from '../../src/runtime/guards/rules/guard.ts';
 import { GUARD_NAMES, isOn, switchGuard } from '../../src/runtime/guards/switches.ts';
-import { packagePath, statePath } from '../../src/runtime/paths.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 import { writeRules } from './support.ts';
 

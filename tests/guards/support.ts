@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Answer, ModelRequest } from '../../src/runtime/scripted-model/script.ts';
+import type { Answer, ModelRequest } from '../../src/runtime/models/scripted/script.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 
 export type Call = NonNullable<Answer['tools']>[number];

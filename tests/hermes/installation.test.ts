@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { inspectHermes } from '../../src/runtime/hermes/installation.ts';
 import { askHermes } from '../../src/runtime/hermes/programs.ts';
-import { writeOfflineHome } from '../../src/runtime/scripted-model/offline-home.ts';
+import { writeOfflineHome } from '../../src/runtime/models/scripted/offline-home.ts';
 import { TEST_HERMES } from '../support/pinned-hermes.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 

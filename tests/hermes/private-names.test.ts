@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { packagePath } from '../../src/runtime/base/paths.ts';
 import { inspectHermes } from '../../src/runtime/hermes/installation.ts';
-import { packagePath } from '../../src/runtime/paths.ts';
 import { TEST_HERMES } from '../support/pinned-hermes.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 

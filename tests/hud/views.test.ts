@@ -5,10 +5,10 @@ import { lookOf } from '../../src/hud/look.ts';
 import { layOut, sceneOf } from '../../src/hud/scene.ts';
 import { createHudStore } from '../../src/hud/store.ts';
 import { drawLines } from '../../src/hud/views/line.tsx';
+import { cellsOf } from '../../src/runtime/base/text/cells.ts';
+import { plainText } from '../../src/runtime/base/text/plain-text.ts';
 import { reduceChat } from '../../src/runtime/chat/state.ts';
-import { cellsOf } from '../../src/runtime/text/cells.ts';
-import { plainText } from '../../src/runtime/text/plain-text.ts';
-import { changeTodo } from '../../src/runtime/todo/change.ts';
+import { changeTodo } from '../../src/runtime/chat/todo-changes.ts';
 import { paletteOf } from '../../src/themes/palette.ts';
 
 const session = { channel: 'c', cwd: '/', hermesHome: '/', hotkey: 'ctrl+]', label: null };

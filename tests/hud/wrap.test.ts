@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { wrapped } from '../../src/hud/overlays/wrapped.ts';
-import { cellsOf } from '../../src/runtime/text/cells.ts';
-import { wrapText } from '../../src/runtime/text/wrap.ts';
+import { cellsOf } from '../../src/runtime/base/text/cells.ts';
+import { wrapText } from '../../src/runtime/base/text/wrap.ts';
 
 test.each([
   ['  why     one two three four five', '  why     one two three\n          four five'],

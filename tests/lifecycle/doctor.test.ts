@@ -2,9 +2,9 @@ import { chmodSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { packagePath } from '../../src/runtime/base/paths.ts';
 import { inspectHermes } from '../../src/runtime/hermes/installation.ts';
 import { sessionPluginEnv } from '../../src/runtime/hermes/session-plugin.ts';
-import { packagePath } from '../../src/runtime/paths.ts';
 import { useExecutors } from '../support/executors.ts';
 import { copyPackage } from '../support/package-copy.ts';
 import { TEST_HERMES } from '../support/pinned-hermes.ts';

@@ -6,8 +6,8 @@ import { type CommandSpec, wordsOf } from '../../src/cli/command.ts';
 import { COMMANDS } from '../../src/cli/commands/table.ts';
 import { complete } from '../../src/cli/complete.ts';
 import { runProgram } from '../../src/cli/program.ts';
+import { packagePath } from '../../src/runtime/base/paths.ts';
 import { splitWords } from '../../src/runtime/chat/omh-command.ts';
-import { packagePath } from '../../src/runtime/paths.ts';
 import { openTerminal } from '../support/terminal.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 

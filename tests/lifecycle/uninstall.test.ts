@@ -1,8 +1,8 @@
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { installProvider } from '../../src/runtime/memory/provider.ts';
-import { packagePath } from '../../src/runtime/paths.ts';
+import { packagePath } from '../../src/runtime/base/paths.ts';
+import { installProvider } from '../../src/runtime/knowledge/memory/provider.ts';
 import { openOmh } from '../support/terminal.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 import { snapshotTree } from '../support/tree-snapshot.ts';

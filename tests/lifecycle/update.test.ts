@@ -2,10 +2,10 @@ import { appendFileSync, cpSync, existsSync, readFileSync, renameSync, rmSync, s
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { packagePath } from '../../src/runtime/base/paths.ts';
 import { findInstallation } from '../../src/runtime/lifecycle/update/installation.ts';
 import { parseSource } from '../../src/runtime/lifecycle/update/source.ts';
 import { planUpgrade } from '../../src/runtime/lifecycle/update/upgrade.ts';
-import { packagePath } from '../../src/runtime/paths.ts';
 import { copyPackage } from '../support/package-copy.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 

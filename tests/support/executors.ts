@@ -1,12 +1,12 @@
 import { appendFileSync, chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Owner } from '../../src/runtime/agents/agent.ts';
-import { packagePath } from '../../src/runtime/paths.ts';
-import type { Answer, Refusal } from '../../src/runtime/scripted-model/script.ts';
-import type { ScriptedModel } from '../../src/runtime/scripted-model/server.ts';
+import { packagePath } from '../../src/runtime/base/paths.ts';
+import type { Owner } from '../../src/runtime/models/owners.ts';
+import type { Answer, Refusal } from '../../src/runtime/models/scripted/script.ts';
+import type { ScriptedModel } from '../../src/runtime/models/scripted/server.ts';
 import type { Sandbox } from './sandbox.ts';
 
-export { OWNERS } from '../../src/runtime/agents/owner-names.ts';
+export { OWNERS } from '../../src/runtime/models/owners.ts';
 
 type ScriptedCall = NonNullable<Answer['tools']>[number];
 

@@ -1,6 +1,6 @@
 import type { TestProject } from 'vitest/node';
-import { downloadModel } from '../../src/runtime/embeddings/install.ts';
-import { checkoutModelFolder } from '../../src/runtime/embeddings/model-files.ts';
+import { downloadModel } from '../../src/runtime/knowledge/embeddings/install.ts';
+import { checkoutModelFolder } from '../../src/runtime/knowledge/embeddings/model-files.ts';
 import { installPinnedHermes } from './pinned-hermes.ts';
 
 declare module 'vitest' {

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../../src/runtime/paths.ts';
+import { packagePath } from '../../src/runtime/base/paths.ts';
 
 /** The built package in another folder, without its libraries. Returns its program. */
 export function copyPackage(to: string): string {

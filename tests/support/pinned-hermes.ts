@@ -1,12 +1,12 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { digest } from '../../src/runtime/digest.ts';
-import { makePrivateDir } from '../../src/runtime/files/atomic-write.ts';
+import { digest } from '../../src/runtime/base/digest.ts';
+import { makePrivateDir } from '../../src/runtime/base/files/atomic-write.ts';
+import { omhCommand, packagePath } from '../../src/runtime/base/paths.ts';
 import { PINNED_HERMES } from '../../src/runtime/hermes/locate.ts';
 import { OFFLINE_ENV } from '../../src/runtime/hermes/offline-env.ts';
 import { ensureVenv } from '../../src/runtime/hermes/venv.ts';
-import { omhCommand, packagePath } from '../../src/runtime/paths.ts';
 
 const VENV = packagePath('.cache', 'hermes');
 const TRIALS = join('terminal', 'cache', 'trials');

@@ -13,13 +13,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { checkoutModelFolder } from '../../src/runtime/embeddings/model-files.ts';
+import { omhCommand } from '../../src/runtime/base/paths.ts';
 import { inspectHermes } from '../../src/runtime/hermes/installation.ts';
 import { OFFLINE_ENV } from '../../src/runtime/hermes/offline-env.ts';
-import { omhCommand } from '../../src/runtime/paths.ts';
-import { writeOfflineHome } from '../../src/runtime/scripted-model/offline-home.ts';
-import type { Script } from '../../src/runtime/scripted-model/script.ts';
-import { type Prices, type ScriptedModel, startScriptedModel } from '../../src/runtime/scripted-model/server.ts';
+import { checkoutModelFolder } from '../../src/runtime/knowledge/embeddings/model-files.ts';
+import { writeOfflineHome } from '../../src/runtime/models/scripted/offline-home.ts';
+import type { Script } from '../../src/runtime/models/scripted/script.ts';
+import { type Prices, type ScriptedModel, startScriptedModel } from '../../src/runtime/models/scripted/server.ts';
 import { lendTrial, TEST_HERMES } from './pinned-hermes.ts';
 
 export type Sandbox = ReturnType<typeof createSandbox>;

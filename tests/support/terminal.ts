@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { spawn } from '@lydell/node-pty';
 import unicode11 from '@xterm/addon-unicode11';
 import xterm from '@xterm/headless';
-import { omhCommand } from '../../src/runtime/paths.ts';
+import { omhCommand } from '../../src/runtime/base/paths.ts';
 import type { Sandbox } from './sandbox.ts';
 
 const PATIENCE_MS = Number(process.env.VITEST_PATIENCE_MS ?? 90_000);

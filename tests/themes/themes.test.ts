@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packagePath } from '../../src/runtime/paths.ts';
-import { readSettings } from '../../src/runtime/settings.ts';
+import { packagePath } from '../../src/runtime/base/paths.ts';
+import { readSettings } from '../../src/runtime/base/settings.ts';
 import { contrast, nearestOf256 } from '../../src/themes/colour.ts';
 import { loadSkin } from '../../src/themes/skin.ts';
 import { resolveTheme } from '../../src/themes/theme.ts';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { EventLog } from '../../src/runtime/log/event-log.ts';
-import { listRuns, StoredRun } from '../../src/runtime/runs/store.ts';
-import { runJson } from '../../src/runtime/runs/views/run-json.ts';
-import { project, write } from '../runs/support.ts';
+import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { listRuns, StoredRun } from '../../src/runtime/engine/store.ts';
+import { runJson } from '../../src/runtime/engine/views/run-json.ts';
+import { project, write } from '../engine/support.ts';
 import { openPlainHermes } from '../support/plain-hermes.ts';
 import { openOmh } from '../support/terminal.ts';
 import { approval, assessment, notes, proposal, synthesis } from './answers.ts';

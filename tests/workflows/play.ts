@@ -1,10 +1,10 @@
 // Plays a workflow through the real `decide`, `reduce` and expander. The test stands in for lanes, gates and the person.
-import { readAnswer } from '../../src/runtime/runs/driver/agent-answer.ts';
-import { findGraphProblem } from '../../src/runtime/runs/graph/check.ts';
-import { decide } from '../../src/runtime/runs/state/decide.ts';
-import { DEFAULT_LIMITS } from '../../src/runtime/runs/state/events.ts';
-import { apply, reduce } from '../../src/runtime/runs/state/reduce.ts';
-import { mergedLanes } from '../../src/runtime/runs/state/relations.ts';
+import { readAnswer } from '../../src/runtime/engine/driver/agent-answer.ts';
+import { findGraphProblem } from '../../src/runtime/engine/graph/check.ts';
+import { decide } from '../../src/runtime/engine/state/decide.ts';
+import { DEFAULT_LIMITS } from '../../src/runtime/engine/state/events.ts';
+import { apply, reduce } from '../../src/runtime/engine/state/reduce.ts';
+import { mergedLanes } from '../../src/runtime/engine/state/relations.ts';
 import { CATALOG } from '../../src/runtime/workflows/catalog.ts';
 import { expandWorkflow, stepNode } from '../../src/runtime/workflows/flow/replay.ts';
 

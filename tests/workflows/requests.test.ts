@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { requestIn } from '../../src/runtime/workflows/chat/request.ts';
-import { workflowFeatures } from '../../src/runtime/workflows/chat-features.ts';
-import { project } from '../runs/support.ts';
+import { requestIn } from '../../src/runtime/chat/workflow-request.ts';
+import { workflowFeatures } from '../../src/runtime/chat/workflows.ts';
+import { project } from '../engine/support.ts';
 
 test.each([
   ['Use ulw-loop to fix the login test', 'ulw-loop', 'fix the login test'],

@@ -1,4 +1,4 @@
-import { fenced } from '../runs/support.ts';
+import { fenced } from '../engine/support.ts';
 
 /**
  * A scripted model that plays each role by the start of its prompt, "You are the …". A role is an answer, or a function

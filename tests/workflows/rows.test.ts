@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readTerms } from '../../src/runtime/memory/terms.ts';
-import { project, rewrite, shell, suite, write } from '../runs/support.ts';
+import { readTerms } from '../../src/runtime/knowledge/memory/terms.ts';
+import { project, rewrite, shell, suite, write } from '../engine/support.ts';
 import { approval, finding, notes, proposal, synthesis, term, verdicts } from './answers.ts';
 import { cast, doing } from './roles.ts';
 

@@ -1,4 +1,4 @@
-import type { Card } from '../../runtime/approval/decide.ts';
+import type { Card } from '../../runtime/chat/inbox/decide.ts';
 import type { Span } from '../views/line.tsx';
 import { wrapped } from './wrapped.ts';
 

@@ -1,5 +1,5 @@
+import { describeError } from '../../runtime/base/errors.ts';
 import { runOmhForChat } from '../../runtime/chat/omh-command.ts';
-import { describeError } from '../../runtime/errors.ts';
 import {
   accept,
   acceptanceText,
@@ -9,8 +9,8 @@ import {
   reportText,
   resume,
   type StoredRun,
-} from '../../runtime/runs/control.ts';
-import type { Waiting } from '../../runtime/runs/watch.ts';
+} from '../../runtime/engine/control.ts';
+import type { Waiting } from '../../runtime/engine/watch.ts';
 import type { Desk } from './desk.ts';
 import { isCancel, type Overlay } from './overlay.ts';
 import { Pager } from './pager.ts';

@@ -1,4 +1,4 @@
-import type { LaneRow } from '../../runtime/runs/lane-row.ts';
+import type { LaneRow } from '../../runtime/engine/lane-row.ts';
 import { laneLines } from '../views/dock-lines.ts';
 import type { Desk } from './desk.ts';
 import { laneScreen } from './lane-screen.ts';

@@ -1,6 +1,6 @@
+import { followTranscript, readDiff, readReceipts, type StoredRun } from '../../runtime/engine/control.ts';
+import { logOf } from '../../runtime/evidence/feedback.ts';
 import { judgeReceipt, type Receipt } from '../../runtime/evidence/receipt.ts';
-import { followTranscript, readDiff, readReceipts, type StoredRun } from '../../runtime/runs/control.ts';
-import { logOf } from '../../runtime/runs/driver/gate-failure.ts';
 import type { Tone } from '../look.ts';
 
 /** One thing that can be read about a lane. */

@@ -1,6 +1,6 @@
-import { describeError } from '../../runtime/errors.ts';
-import { requireTakeable } from '../../runtime/maestro/takeover.ts';
-import { cancel, findRun, retry, steer } from '../../runtime/runs/control.ts';
+import { describeError } from '../../runtime/base/errors.ts';
+import { cancel, findRun, retry, steer } from '../../runtime/engine/control.ts';
+import { requireTakeable } from '../../runtime/engine/maestro/takeover.ts';
 import { laneLines } from '../views/dock-lines.ts';
 import type { Span } from '../views/line.tsx';
 import { decision } from './decision.ts';

@@ -1,4 +1,4 @@
-import { type ChatEvent, chatStream } from '../../runtime/chat/events.ts';
+import { type ChatEvent, chatStream } from '../../runtime/hermes/bridge/chat-events.ts';
 import { sceneOf } from '../scene.ts';
 import type { Theming } from '../theming.ts';
 import type { Desk } from './desk.ts';

@@ -1,7 +1,7 @@
-import { approve, type Card, cardOf, defer, refuse, revise } from '../../runtime/approval/decide.ts';
-import { describeError } from '../../runtime/errors.ts';
-import { findProject } from '../../runtime/memory/places.ts';
-import { openQueue } from '../../runtime/review/queue.ts';
+import { describeError } from '../../runtime/base/errors.ts';
+import { approve, type Card, cardOf, defer, refuse, revise } from '../../runtime/chat/inbox/decide.ts';
+import { openQueue } from '../../runtime/knowledge/inbox/queue.ts';
+import { findProject } from '../../runtime/knowledge/memory/places.ts';
 import type { Key } from '../key.ts';
 import type { Span } from '../views/line.tsx';
 import { cardLines } from './card-lines.ts';

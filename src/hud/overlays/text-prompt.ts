@@ -1,4 +1,4 @@
-import { cellsOf } from '../../runtime/text/cells.ts';
+import { cellsOf } from '../../runtime/base/text/cells.ts';
 import type { Key } from '../key.ts';
 import { CARET_CELL } from '../look.ts';
 import type { Span } from '../views/line.tsx';

@@ -1,8 +1,8 @@
-import { NO_SPEND, NO_USAGE } from '../../runtime/cost/usage.ts';
-import { describeError } from '../../runtime/errors.ts';
-import type { LaneRow } from '../../runtime/runs/lane-row.ts';
-import { writeSettings } from '../../runtime/settings.ts';
-import type { Todo } from '../../runtime/todo/todo.ts';
+import { describeError } from '../../runtime/base/errors.ts';
+import { writeSettings } from '../../runtime/base/settings.ts';
+import type { Todo } from '../../runtime/base/todo.ts';
+import { NO_SPEND, NO_USAGE } from '../../runtime/base/usage.ts';
+import type { LaneRow } from '../../runtime/engine/lane-row.ts';
 import { HERMES_THEME, themeFiles } from '../../themes/catalog.ts';
 import { resolveTheme, type Surroundings } from '../../themes/theme.ts';
 import type { Look } from '../look.ts';

@@ -1,6 +1,6 @@
-import { cellsOf, truncate } from '../../runtime/text/cells.ts';
-import { plainText } from '../../runtime/text/plain-text.ts';
-import { wrapText } from '../../runtime/text/wrap.ts';
+import { cellsOf, truncate } from '../../runtime/base/text/cells.ts';
+import { plainText } from '../../runtime/base/text/plain-text.ts';
+import { wrapText } from '../../runtime/base/text/wrap.ts';
 import type { Span } from '../views/line.tsx';
 
 /** A yes is given to the whole text, so none of it is cut off. */

@@ -1,5 +1,5 @@
-import type { Evidence, LaneRow } from '../../runtime/runs/lane-row.ts';
-import { cellsOf, padding, truncate } from '../../runtime/text/cells.ts';
+import { cellsOf, padding, truncate } from '../../runtime/base/text/cells.ts';
+import type { Evidence, LaneRow } from '../../runtime/engine/lane-row.ts';
 import type { Look } from '../look.ts';
 import { type LaneCells, laneCells, STATES } from './lane-cells.ts';
 import type { Span } from './line.tsx';

@@ -1,8 +1,8 @@
-import { describeSpend } from '../../runtime/cost/describe-spend.ts';
-import { totalTokens } from '../../runtime/cost/usage.ts';
-import type { Evidence, LaneAgent, LaneRow } from '../../runtime/runs/lane-row.ts';
-import { formatTokens } from '../../runtime/text/figures.ts';
-import { plainLine } from '../../runtime/text/plain-text.ts';
+import { formatTokens } from '../../runtime/base/text/figures.ts';
+import { plainLine } from '../../runtime/base/text/plain-text.ts';
+import { totalTokens } from '../../runtime/base/usage.ts';
+import type { Evidence, LaneAgent, LaneRow } from '../../runtime/engine/lane-row.ts';
+import { describeSpend } from '../../runtime/models/cost/describe-spend.ts';
 import { type Look, SPINNER_CELL, type Tone } from '../look.ts';
 
 type Mark = 'pending' | 'reported' | 'done' | 'failed' | 'waiting' | 'skipped' | null;

@@ -1,8 +1,8 @@
 import { Text } from 'ink';
 import type { ReactElement } from 'react';
-import { sum } from '../../runtime/collections.ts';
-import { cellsOf, truncate } from '../../runtime/text/cells.ts';
-import { plainText } from '../../runtime/text/plain-text.ts';
+import { sum } from '../../runtime/base/collections.ts';
+import { cellsOf, truncate } from '../../runtime/base/text/cells.ts';
+import { plainText } from '../../runtime/base/text/plain-text.ts';
 import type { Look, Tone } from '../look.ts';
 import type { HudLine } from '../protocol.ts';
 import { drawRow } from './row.ts';

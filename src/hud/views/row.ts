@@ -1,6 +1,6 @@
 import { renderToString } from 'ink';
 import type { ReactElement } from 'react';
-import { cellsOf } from '../../runtime/text/cells.ts';
+import { cellsOf } from '../../runtime/base/text/cells.ts';
 import type { Look } from '../look.ts';
 import type { HudLine } from '../protocol.ts';
 

@@ -1,8 +1,8 @@
-import { describeSpend } from '../../runtime/cost/describe-spend.ts';
-import { type Spend, totalTokens, type Usage } from '../../runtime/cost/usage.ts';
-import type { RunView } from '../../runtime/runs/watch.ts';
-import { formatTokens } from '../../runtime/text/figures.ts';
-import { plainLine } from '../../runtime/text/plain-text.ts';
+import { formatTokens } from '../../runtime/base/text/figures.ts';
+import { plainLine } from '../../runtime/base/text/plain-text.ts';
+import { type Spend, totalTokens, type Usage } from '../../runtime/base/usage.ts';
+import type { RunView } from '../../runtime/engine/watch.ts';
+import { describeSpend } from '../../runtime/models/cost/describe-spend.ts';
 import type { Look } from '../look.ts';
 import { type Span, widthOf } from './line.tsx';
 

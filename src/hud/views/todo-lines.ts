@@ -1,5 +1,5 @@
-import { plainLine } from '../../runtime/text/plain-text.ts';
-import type { Todo, TodoItem } from '../../runtime/todo/todo.ts';
+import { plainLine } from '../../runtime/base/text/plain-text.ts';
+import type { Todo, TodoItem } from '../../runtime/base/todo.ts';
 import type { Look, Tone } from '../look.ts';
 import type { Span } from './line.tsx';
 

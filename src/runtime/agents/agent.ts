@@ -1,14 +1,8 @@
-import type { Cost, Usage } from '../cost/usage.ts';
+import type { Cost, Usage } from '../base/usage.ts';
 import type { BridgeFeature } from '../hermes/bridge/feature.ts';
 
-export type Owner = 'hermes' | 'claude-code' | 'codex';
-
-/** Where one attempt goes. A null leaves the choice to the owner. */
-export interface Route {
-  readonly model: string | null;
-  readonly provider: string | null;
-  readonly effort: string | null;
-}
+import type { Billing, Owner } from '../models/owners.ts';
+import type { Route } from '../models/routing/route.ts';
 
 /** A tool call in terms that are the same for every owner. */
 export interface ToolCall {
@@ -96,9 +90,6 @@ export interface AgentProcess {
   /** Ends the process and all that it started, also before `start`. */
   stop(): Promise<void>;
 }
-
-/** `api` is paid by the token. */
-export type Billing = 'subscription' | 'api';
 
 /** What an owner can do on this machine at one moment. It is plain JSON, to be kept with a run. */
 export interface Capabilities {

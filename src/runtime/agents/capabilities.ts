@@ -1,6 +1,7 @@
-import { describeError, OmhError } from '../errors.ts';
-import { plainLine } from '../text/plain-text.ts';
-import type { Capabilities, Owner } from './agent.ts';
+import { describeError, OmhError } from '../base/errors.ts';
+import { plainLine } from '../base/text/plain-text.ts';
+import type { Owner } from '../models/owners.ts';
+import type { Capabilities } from './agent.ts';
 
 export type Findings = Partial<Omit<Capabilities, 'version' | 'owner' | 'problem'>>;
 

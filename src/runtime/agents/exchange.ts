@@ -1,7 +1,8 @@
-import { type PricedCall, priceCall } from '../cost/prices.ts';
-import { describeError } from '../errors.ts';
-import { plainLine } from '../text/plain-text.ts';
-import { maskSecrets } from '../text/secrets.ts';
+import { describeError } from '../base/errors.ts';
+import { plainLine } from '../base/text/plain-text.ts';
+import { maskSecrets } from '../base/text/secrets.ts';
+import type { PricedCall } from '../base/usage.ts';
+import { priceCall } from '../models/cost/prices.ts';
 import type { AgentEvent, AgentTask, ToolCall } from './agent.ts';
 
 const MAX_UNKNOWN_EVENTS = 200;

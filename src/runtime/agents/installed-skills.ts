@@ -1,6 +1,6 @@
-import { plainLine } from '../text/plain-text.ts';
+import { plainLine } from '../base/text/plain-text.ts';
+import { OWNER_TITLES } from '../models/owners.ts';
 import type { Capabilities } from './agent.ts';
-import { OWNER_TITLES } from './owner-names.ts';
 
 type Skill = Capabilities['skills'][number];
 

@@ -1,4 +1,5 @@
-import type { Agent, Owner } from './agent.ts';
+import type { Owner } from '../models/owners.ts';
+import type { Agent } from './agent.ts';
 
 const IMPLEMENTATIONS: Record<Owner, () => Promise<Agent>> = {
   hermes: async () => (await import('./hermes/hermes-agent.ts')).hermesAgent,

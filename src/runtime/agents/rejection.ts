@@ -1,5 +1,5 @@
-import { plainLine } from '../text/plain-text.ts';
-import { maskSecrets } from '../text/secrets.ts';
+import { plainLine } from '../base/text/plain-text.ts';
+import { maskSecrets } from '../base/text/secrets.ts';
 import type { AgentOutcome, Rejection } from './agent.ts';
 
 const MAX_ERROR_LENGTH = 600;

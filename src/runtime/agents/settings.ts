@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { InputError } from '../errors.ts';
-import { writeAtomically } from '../files/atomic-write.ts';
-import { validate } from '../files/document.ts';
-import { parseJsonDocument } from '../files/json-document.ts';
-import { readUserText } from '../files/user-text.ts';
-import { statePath } from '../paths.ts';
-import { plainLine } from '../text/plain-text.ts';
-import { didYouMean } from '../text/suggest.ts';
-import type { Owner } from './agent.ts';
+import { InputError } from '../base/errors.ts';
+import { writeAtomically } from '../base/files/atomic-write.ts';
+import { validate } from '../base/files/document.ts';
+import { parseJsonDocument } from '../base/files/json-document.ts';
+import { readUserText } from '../base/files/user-text.ts';
+import { statePath } from '../base/paths.ts';
+import { plainLine } from '../base/text/plain-text.ts';
+import { didYouMean } from '../base/text/suggest.ts';
+import type { Owner } from '../models/owners.ts';
 
 const word = z.string().trim().toLowerCase();
 

@@ -1,6 +1,6 @@
-import { describeError } from '../errors.ts';
+import { deferred } from '../base/deferred.ts';
+import { describeError } from '../base/errors.ts';
 import type { AgentOutcome, AgentProcess, AgentTask } from './agent.ts';
-import { deferred } from './deferred.ts';
 import type { Exchange } from './exchange.ts';
 import type { WardedProcess } from './process/warded-process.ts';
 

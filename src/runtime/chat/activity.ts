@@ -1,9 +1,9 @@
-import { priceHermesCall } from '../cost/hermes-call.ts';
+import { maskSecrets } from '../base/text/secrets.ts';
+import { type ChatEvent, chatStream } from '../hermes/bridge/chat-events.ts';
 import type { Windowed } from '../hermes/bridge/contexts.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { isBackgroundReview } from '../hermes/bridge/hooks.ts';
-import { maskSecrets } from '../text/secrets.ts';
-import { type ChatEvent, chatStream } from './events.ts';
+import { priceHermesCall } from '../models/cost/hermes-call.ts';
 import { ShotCounter } from './shots.ts';
 
 /** More than any dock row can show. */

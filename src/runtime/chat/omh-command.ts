@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
+import { omhCommand } from '../base/paths.ts';
+import { listRuns, openRun } from '../engine/store.ts';
 import type { BridgeContext, BridgeFeature, SlashCommand } from '../hermes/bridge/feature.ts';
-import { omhCommand } from '../paths.ts';
-import { listRuns, openRun } from '../runs/store.ts';
 
 /** `/omh …` takes the same words as the shell command, and every other slash command by its name. */
 export function omhCommandFeature(features: readonly BridgeFeature[]): BridgeFeature {

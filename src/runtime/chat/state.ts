@@ -1,10 +1,10 @@
-import { addCost, addUsage, NO_SPEND, NO_USAGE, type Spend, type Usage } from '../cost/usage.ts';
+import type { Logged } from '../base/log/event-log.ts';
+import { isSameModel } from '../base/text/model-ids.ts';
+import type { Todo } from '../base/todo.ts';
+import { addCost, addUsage, NO_SPEND, NO_USAGE, type Spend, type Usage } from '../base/usage.ts';
+import type { Evidence, LaneAgent, LaneRow } from '../engine/lane-row.ts';
+import type { ChatEvent } from '../hermes/bridge/chat-events.ts';
 import type { ScreenStart } from '../hermes/bridge/feature.ts';
-import type { Logged } from '../log/event-log.ts';
-import type { Evidence, LaneAgent, LaneRow } from '../runs/lane-row.ts';
-import { isSameModel } from '../text/model-ids.ts';
-import type { Todo } from '../todo/todo.ts';
-import type { ChatEvent } from './events.ts';
 
 const MAX_ENDED_CHILDREN = 200;
 const MAX_REPORTS = 20;

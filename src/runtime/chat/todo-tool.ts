@@ -1,10 +1,10 @@
+import { maskingStrings } from '../base/text/secrets.ts';
+import type { Todo } from '../base/todo.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { isBackgroundReview } from '../hermes/bridge/hooks.ts';
 import { hasRole } from '../hermes/tools.ts';
-import { maskingStrings } from '../text/secrets.ts';
-import { changeTodo, fromHermesTodo } from '../todo/change.ts';
-import type { Todo } from '../todo/todo.ts';
 import { announce } from './activity.ts';
+import { changeTodo, fromHermesTodo } from './todo-changes.ts';
 
 const STALE_AFTER_MS = 24 * 60 * 60 * 1000;
 

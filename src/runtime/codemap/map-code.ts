@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { groupBy, memoize, sum } from '../collections.ts';
-import { errorCode, InputError } from '../errors.ts';
+import { groupBy, memoize, sum } from '../base/collections.ts';
+import { errorCode, InputError } from '../base/errors.ts';
 import { findCycles } from './analysis/cycles.ts';
 import { rankFindings } from './analysis/findings.ts';
 import { liftEdges } from './analysis/lift.ts';

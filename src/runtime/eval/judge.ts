@@ -1,8 +1,8 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { InputError } from '../errors.ts';
+import { InputError } from '../base/errors.ts';
 import { readTestOutput } from '../evidence/test-output.ts';
-import { runCommand } from '../processes/run-command.ts';
+import { runCommand } from '../system/processes/run-command.ts';
 import { inScratch, writeFiles } from './scratch.ts';
 import { type Files, flawedSolution, foldersOf, type Task } from './tasks.ts';
 

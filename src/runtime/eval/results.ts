@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import * as z from 'zod';
-import { NO_SPEND } from '../cost/usage.ts';
-import { InputError, OmhError } from '../errors.ts';
-import { writeAtomically } from '../files/atomic-write.ts';
-import { validate } from '../files/document.ts';
-import { parseJsonDocument } from '../files/json-document.ts';
-import { readUserText } from '../files/user-text.ts';
-import { statePath } from '../paths.ts';
+import { InputError, OmhError } from '../base/errors.ts';
+import { writeAtomically } from '../base/files/atomic-write.ts';
+import { validate } from '../base/files/document.ts';
+import { parseJsonDocument } from '../base/files/json-document.ts';
+import { readUserText } from '../base/files/user-text.ts';
+import { statePath } from '../base/paths.ts';
+import { NO_SPEND } from '../base/usage.ts';
 import { ARMS } from './arms/arm.ts';
 
 const FORMAT = 1;

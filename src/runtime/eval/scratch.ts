@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { OMH_IDENTITY } from '../git/commits.ts';
-import { git } from '../git/git.ts';
+import { OMH_IDENTITY } from '../system/git/commits.ts';
+import { git } from '../system/git/git.ts';
 import type { Files, Task } from './tasks.ts';
 
 /** Lends a new private folder to `work`, and removes it afterwards. */

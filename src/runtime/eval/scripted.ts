@@ -1,5 +1,5 @@
-import { callOffered } from '../scripted-model/offered-tools.ts';
-import type { Answer, ModelRequest, Script } from '../scripted-model/script.ts';
+import { callOffered } from '../models/scripted/offered-tools.ts';
+import type { Answer, ModelRequest, Script } from '../models/scripted/script.ts';
 import { type Files, flawedSolution, type Task } from './tasks.ts';
 
 export const SCRIPTED_TASKS = 5;

@@ -1,4 +1,4 @@
-import { groupBy } from '../collections.ts';
+import { groupBy } from '../base/collections.ts';
 import type { ArmName } from './arms/arm.ts';
 import type { Evaluation, Trial } from './results.ts';
 import { bootstrapMean, type Estimate, mean, rate, rateDifference } from './statistics.ts';

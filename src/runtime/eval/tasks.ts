@@ -1,13 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { sha256 } from '../digest.ts';
-import { errorCode, InputError } from '../errors.ts';
-import { fieldError, type SourceDocument, validate } from '../files/document.ts';
-import { readUserText } from '../files/user-text.ts';
-import { parseYamlDocument } from '../files/yaml-document.ts';
-import { packagePath } from '../paths.ts';
-import { didYouMean } from '../text/suggest.ts';
+import { sha256 } from '../base/digest.ts';
+import { errorCode, InputError } from '../base/errors.ts';
+import { fieldError, type SourceDocument, validate } from '../base/files/document.ts';
+import { readUserText } from '../base/files/user-text.ts';
+import { parseYamlDocument } from '../base/files/yaml-document.ts';
+import { packagePath } from '../base/paths.ts';
+import { didYouMean } from '../base/text/suggest.ts';
 
 const MAX_TASKS = 1000;
 const TASK_FILE = /^([^.].*)\.ya?ml$/;

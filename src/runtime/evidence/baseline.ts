@@ -1,4 +1,4 @@
-import { listNames } from '../text/list-names.ts';
+import { listNames } from '../base/text/list-names.ts';
 import { type Receipt, wasKilled } from './receipt.ts';
 
 export interface Blame {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { manifestsIn, scriptsOf } from './package-scripts.ts';
-import { readProjectFile } from './project-file.ts';
+import { manifestsIn, scriptsOf } from '../system/project/package-scripts.ts';
+import { readProjectFile } from '../system/project/project-file.ts';
 
 export interface DetectedGate {
   readonly gate: string;

@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { sha256 } from '../digest.ts';
-import type { Worktree } from '../git/worktree.ts';
-import { readNotes } from '../git/worktree-notes.ts';
-import { cleanEnvironment, type Variables } from '../processes/environment.ts';
+import { sha256 } from '../base/digest.ts';
+import type { Worktree } from '../system/git/worktree.ts';
+import { readNotes } from '../system/git/worktree-notes.ts';
+import { cleanEnvironment, type Variables } from '../system/processes/environment.ts';
 
 /** These differ between two windows or two lanes, and change no result. */
 const INCIDENTAL =

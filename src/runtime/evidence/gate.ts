@@ -1,16 +1,16 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { isByProduct } from '../git/by-products.ts';
-import { fileStamp, type Status } from '../git/status.ts';
-import { pendingWork, readContent, setAside } from '../git/work.ts';
-import type { Worktree } from '../git/worktree.ts';
-import { readNotes } from '../git/worktree-notes.ts';
-import type { Variables } from '../processes/environment.ts';
-import { createQueue } from '../processes/queue.ts';
-import { type CommandRequest, runCommand } from '../processes/run-command.ts';
+import { isByProduct } from '../system/git/by-products.ts';
+import { fileStamp, type Status } from '../system/git/status.ts';
+import { pendingWork, readContent, setAside } from '../system/git/work.ts';
+import type { Worktree } from '../system/git/worktree.ts';
+import { readNotes } from '../system/git/worktree-notes.ts';
+import type { Variables } from '../system/processes/environment.ts';
+import { createQueue } from '../system/processes/queue.ts';
+import { type CommandRequest, runCommand } from '../system/processes/run-command.ts';
+import { readProjectFile } from '../system/project/project-file.ts';
 import { fingerprintEnvironment } from './fingerprint.ts';
 import { findMaskedExit } from './masked-exit.ts';
-import { readProjectFile } from './project-file.ts';
 import type { Receipt } from './receipt.ts';
 import { readTestOutput } from './test-output.ts';
 

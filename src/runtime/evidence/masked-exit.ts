@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
-import { quoteText } from '../text/quote.ts';
-import { type ManifestSource, manifestsIn, scriptCall, scriptsOf } from './package-scripts.ts';
+import { quoteText } from '../base/text/quote.ts';
+import { type ManifestSource, manifestsIn, scriptCall, scriptsOf } from '../system/project/package-scripts.ts';
 import {
   parseShell,
   programWords,
@@ -8,7 +8,7 @@ import {
   type ShellScript,
   type Statement,
   simpleCommands,
-} from './shell-syntax.ts';
+} from '../system/shell/shell-syntax.ts';
 
 /** What the shell is set to at one point of a script. */
 interface Shell {

@@ -1,5 +1,5 @@
-import type { Ending } from '../processes/run-command.ts';
-import { listNames } from '../text/list-names.ts';
+import { listNames } from '../base/text/list-names.ts';
+import type { Ending } from '../system/processes/run-command.ts';
 import type { TestCounts } from './runners/reading.ts';
 
 /** What omh saw when it ran a gate. Only `runGate` makes one. Plain data, so it can be stored. */

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
-import { type CalledScript, parseManifest, scriptsOf } from './package-scripts.ts';
-import { parseShell, simpleCommands } from './shell-syntax.ts';
+import { type CalledScript, parseManifest, scriptsOf } from '../system/project/package-scripts.ts';
+import { parseShell, simpleCommands } from '../system/shell/shell-syntax.ts';
 
 /** The gate's own command and the package scripts that it calls. */
 export interface GateReach {

@@ -1,4 +1,4 @@
-import { quoteText } from '../text/quote.ts';
+import { quoteText } from '../base/text/quote.ts';
 import { readTestSource, type TestCase } from './test-source.ts';
 
 export interface TestEdit {

@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path';
-import { changedFiles, type FileChange, SUBMODULE_MODE } from '../git/changes.ts';
-import { readBlobs } from '../git/commits.ts';
-import { type Checkout, git, splitFields } from '../git/git.ts';
-import { plainLine } from '../text/plain-text.ts';
-import { calledScripts, type Manifest, parseManifest } from './package-scripts.ts';
+import { plainLine } from '../base/text/plain-text.ts';
+import { changedFiles, type FileChange, SUBMODULE_MODE } from '../system/git/changes.ts';
+import { readBlobs } from '../system/git/commits.ts';
+import { type Checkout, git, splitFields } from '../system/git/git.ts';
+import { calledScripts, type Manifest, parseManifest } from '../system/project/package-scripts.ts';
 import { type GateReach, gateScripts, runnerSettings } from './runner-config.ts';
 import { findTestEdit, type TestEdit } from './test-edits.ts';
 

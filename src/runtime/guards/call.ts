@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
+import { quoteWord } from '../base/text/shell-quote.ts';
 import { hasRole, isOmhTool, roleOf } from '../hermes/tools.ts';
-import { quoteWord } from '../text/shell-quote.ts';
-import { commandsInCode } from './shell/in-code.ts';
+import { commandsInCode } from '../system/shell/in-code.ts';
 
 /** A tool call as the guards see it. */
 export interface GuardedCall {

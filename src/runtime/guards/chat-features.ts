@@ -1,6 +1,6 @@
-import { spellCommand } from '../chat/command-spelling.ts';
+import { plainText } from '../base/text/plain-text.ts';
+import { spellCommand } from '../hermes/bridge/command-spelling.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
-import { plainText } from '../text/plain-text.ts';
 import { readHermesCalls } from './call.ts';
 import type { ChatGateGuard } from './gate/in-chat.ts';
 import { type Guard, judgeCalls } from './judge.ts';

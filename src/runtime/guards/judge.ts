@@ -1,4 +1,4 @@
-import { describeError } from '../errors.ts';
+import { describeError } from '../base/errors.ts';
 import type { GuardedCall } from './call.ts';
 import { blockId, isAllowed, recordBlock, spendOverride } from './overrides.ts';
 import { type GuardName, isOn } from './switches.ts';

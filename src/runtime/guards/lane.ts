@@ -1,5 +1,6 @@
-import type { Owner, ToolCall, Workplace } from '../agents/agent.ts';
+import type { ToolCall, Workplace } from '../agents/agent.ts';
 import type { BridgeFeature } from '../hermes/bridge/feature.ts';
+import type { Owner } from '../models/owners.ts';
 import { readHermesCalls } from './call.ts';
 import { type LaneGate, laneGateGuard } from './gate/in-lane.ts';
 import { judgeCalls } from './judge.ts';

@@ -1,4 +1,4 @@
-import { OmhError } from '../errors.ts';
+import { OmhError } from '../base/errors.ts';
 import type { Change } from '../hermes/change.ts';
 import { hermesConfigPath, readHermesConfig } from '../hermes/config.ts';
 import { editConfig, parseConfig } from '../hermes/edit-config.ts';

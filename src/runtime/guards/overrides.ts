@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
-import { requirePerson } from '../consent.ts';
-import { digest } from '../digest.ts';
-import { InputError } from '../errors.ts';
+import { requirePerson } from '../base/consent.ts';
+import { digest } from '../base/digest.ts';
+import { InputError } from '../base/errors.ts';
+import { quoteText } from '../base/text/quote.ts';
 import { hasRole } from '../hermes/tools.ts';
-import { quoteText } from '../text/quote.ts';
 import type { GuardedCall } from './call.ts';
 import { filesIn, guardPath, readRecord, removeOldFiles, writeRecord } from './records.ts';
 import type { GuardName } from './switches.ts';

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { identifyProcess, isAlive, type ProcessIdentity } from '../processes/identity.ts';
+import { identifyProcess, isAlive, type ProcessIdentity } from '../system/processes/identity.ts';
 import { filesIn, guardPath, readRecord, writeRecord } from './records.ts';
 
 interface Stored {

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { requirePerson } from '../consent.ts';
-import { readJsonFile, writeJsonFile } from '../files/json-file.ts';
-import { statePath } from '../paths.ts';
-import { cachedByFile } from '../skills/file-cache.ts';
+import { requirePerson } from '../base/consent.ts';
+import { cachedByFile } from '../base/files/file-cache.ts';
+import { readJsonFile, writeJsonFile } from '../base/files/json-file.ts';
+import { statePath } from '../base/paths.ts';
 
 export const GUARDS = {
   rules: { default: true, does: 'blocks a call that matches one of your toolcall rules' },

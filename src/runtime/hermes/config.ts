@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { readUserText } from '../files/user-text.ts';
-import { parseYamlDocument, type YamlDocument } from '../files/yaml-document.ts';
+import { readUserText } from '../base/files/user-text.ts';
+import { parseYamlDocument, type YamlDocument } from '../base/files/yaml-document.ts';
 
 export const hermesConfigPath = (home: string): string => join(home, 'config.yaml');
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { OmhError } from '../errors.ts';
-import { packagePath } from '../paths.ts';
+import { OmhError } from '../base/errors.ts';
+import { packagePath } from '../base/paths.ts';
 import type { Change } from './change.ts';
 import { hermesConfigPath, readHermesConfig } from './config.ts';
 import { ENABLED, isPluginDisabled, isPluginEnabled, withPluginEnabled } from './enable-plugin.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isScalar, isSeq, type Pair, type ParsedNode, type YAMLMap, type YAMLSeq } from 'yaml';
-import { parseYamlDocument, type YamlDocument } from '../files/yaml-document.ts';
+import { parseYamlDocument, type YamlDocument } from '../base/files/yaml-document.ts';
 
 /** A plain word to add to a list, or a text to set. */
 type Edit = { readonly add: string } | { readonly set: string };

@@ -1,5 +1,5 @@
-import { OmhError } from '../errors.ts';
-import type { YamlDocument } from '../files/yaml-document.ts';
+import { OmhError } from '../base/errors.ts';
+import type { YamlDocument } from '../base/files/yaml-document.ts';
 import { editConfig, parseConfig } from './edit-config.ts';
 
 const PLUGIN = 'omh';

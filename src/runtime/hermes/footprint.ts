@@ -1,11 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { writeAtomically } from '../files/atomic-write.ts';
-import { validate } from '../files/document.ts';
-import { parseJsonDocument } from '../files/json-document.ts';
-import { readUserText } from '../files/user-text.ts';
-import { statePath } from '../paths.ts';
+import { writeAtomically } from '../base/files/atomic-write.ts';
+import { validate } from '../base/files/document.ts';
+import { parseJsonDocument } from '../base/files/json-document.ts';
+import { readUserText } from '../base/files/user-text.ts';
+import { statePath } from '../base/paths.ts';
 
 const EDIT = z.object({
   keys: z.array(z.string()),

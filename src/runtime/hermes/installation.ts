@@ -1,8 +1,8 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { OmhError } from '../errors.ts';
-import { writeAtomically } from '../files/atomic-write.ts';
-import { statePath } from '../paths.ts';
+import { OmhError } from '../base/errors.ts';
+import { writeAtomically } from '../base/files/atomic-write.ts';
+import { statePath } from '../base/paths.ts';
 import { findExecutable } from './locate.ts';
 import { OFFLINE_ENV } from './offline-env.ts';
 

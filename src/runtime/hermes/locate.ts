@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { OmhError } from '../errors.ts';
-import { statePath } from '../paths.ts';
+import { OmhError } from '../base/errors.ts';
+import { statePath } from '../base/paths.ts';
 
 /** The release that omh installs when the user has none, and that the tests run. */
 export const PINNED_HERMES = 'hermes-agent==0.19.0';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readUserText } from '../files/user-text.ts';
+import { readUserText } from '../base/files/user-text.ts';
 import type { HermesInstallation } from './installation.ts';
 
 const NAMES_A_MODEL =

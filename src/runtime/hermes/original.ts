@@ -1,8 +1,8 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { errorCode } from '../errors.ts';
-import { makePrivateDir, writeAtomically } from '../files/atomic-write.ts';
-import { statePath } from '../paths.ts';
+import { errorCode } from '../base/errors.ts';
+import { makePrivateDir, writeAtomically } from '../base/files/atomic-write.ts';
+import { statePath } from '../base/paths.ts';
 
 export const installedPluginDir = (home: string): string => join(home, 'plugins', 'omh');
 

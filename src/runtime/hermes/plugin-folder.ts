@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { writeAtomically } from '../files/atomic-write.ts';
+import { writeAtomically } from '../base/files/atomic-write.ts';
 import { noteCreation } from './footprint.ts';
 
 /** Tells the plugin how to reach omh. It also marks the folder as omh's, and lists the files that omh wrote there. */

@@ -1,5 +1,5 @@
-import { OmhError } from '../errors.ts';
-import { packagePath } from '../paths.ts';
+import { OmhError } from '../base/errors.ts';
+import { packagePath } from '../base/paths.ts';
 import { hermesHome } from './home.ts';
 import { type HermesInstallation, inspectHermes } from './installation.ts';
 import { requireHermes } from './locate.ts';

@@ -9,8 +9,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { makePrivateDir } from '../files/atomic-write.ts';
-import { omhCommand, packagePath, statePath } from '../paths.ts';
+import { makePrivateDir } from '../base/files/atomic-write.ts';
+import { omhCommand, packagePath, statePath } from '../base/paths.ts';
 import type { HermesInstallation } from './installation.ts';
 
 /** Not `omh`: a plugin of that name in the user's home would shadow this one, even when it is disabled. */

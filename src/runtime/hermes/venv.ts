@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
-import { OmhError } from '../errors.ts';
+import { OmhError } from '../base/errors.ts';
 import { INSTALLED_MARK } from './locate.ts';
 
 const PYTHONS = ['python3.11', 'python3.12', 'python3.13', 'python3', 'python'];

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { OmhError } from '../errors.ts';
-import { writeAtomically } from '../files/atomic-write.ts';
+import { OmhError } from '../base/errors.ts';
+import { writeAtomically } from '../base/files/atomic-write.ts';
 import { hermesConfigPath } from './config.ts';
 import { noteCreation, noteFootprint } from './footprint.ts';
 import { spliceBetween } from './revert-config.ts';

@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { OmhError } from '../errors.ts';
-import { writeAtomically } from '../files/atomic-write.ts';
-import { cronEntriesIn, removeCronJobs } from '../habits/cron.ts';
+import { OmhError } from '../base/errors.ts';
+import { writeAtomically } from '../base/files/atomic-write.ts';
+import { EventLog } from '../base/log/event-log.ts';
+import { listNames } from '../base/text/list-names.ts';
 import type { Change } from '../hermes/change.ts';
 import { hermesConfigPath, readHermesConfig } from '../hermes/config.ts';
 import { pluginFolder } from '../hermes/connect.ts';
@@ -13,9 +14,8 @@ import { hasOriginalPlugin, installedPluginDir, putOriginalBack, replacedOrigina
 import { foreignFiles, isOwnFolder, type PluginFolder, removeFolder } from '../hermes/plugin-folder.ts';
 import { holdsSetting, type OwnSetting, revertConfig } from '../hermes/revert-config.ts';
 import { configText } from '../hermes/write-config.ts';
-import { EventLog } from '../log/event-log.ts';
-import { hasProvider, PROVIDER_SETTING, providerFolder } from '../memory/provider.ts';
-import { listNames } from '../text/list-names.ts';
+import { hasProvider, PROVIDER_SETTING, providerFolder } from '../knowledge/memory/provider.ts';
+import { cronEntriesIn, removeCronJobs } from '../reflexes/cron.ts';
 
 /** Something that stays although it has to do with omh. */
 export interface Kept {

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../errors.ts';
+import { InputError } from '../base/errors.ts';
+import { didYouMean } from '../base/text/suggest.ts';
 import { readFootprints } from '../hermes/footprint.ts';
 import { hermesHome, pinHermesHome } from '../hermes/home.ts';
-import { didYouMean } from '../text/suggest.ts';
 
 const rootHome = (): string => hermesHome(['-p', 'default']);
 

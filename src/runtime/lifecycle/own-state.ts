@@ -1,17 +1,17 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { OmhError } from '../errors.ts';
-import { type Cleaned, cleanWorktree } from '../git/clean.ts';
-import { gitAmongWorktrees } from '../git/git.ts';
-import type { Repository } from '../git/repository.ts';
-import { EventLog } from '../log/event-log.ts';
-import { omhHome, statePath } from '../paths.ts';
-import { cleanRun } from '../runs/cleaning.ts';
-import { removeIfEmpty } from '../runs/driver/worktrees.ts';
-import { driverPid } from '../runs/standing.ts';
-import type { RunState } from '../runs/state/state.ts';
-import { listRuns, openRun } from '../runs/store.ts';
-import { listNames } from '../text/list-names.ts';
+import { OmhError } from '../base/errors.ts';
+import { EventLog } from '../base/log/event-log.ts';
+import { omhHome, statePath } from '../base/paths.ts';
+import { listNames } from '../base/text/list-names.ts';
+import { cleanRun } from '../engine/cleaning.ts';
+import { removeIfEmpty } from '../engine/driver/worktrees.ts';
+import { driverPid } from '../engine/standing.ts';
+import type { RunState } from '../engine/state/state.ts';
+import { listRuns, openRun } from '../engine/store.ts';
+import { type Cleaned, cleanWorktree } from '../system/git/clean.ts';
+import { gitAmongWorktrees } from '../system/git/git.ts';
+import type { Repository } from '../system/git/repository.ts';
 import type { Kept } from './disconnect.ts';
 
 /** What users write themselves, though it lies among omh's state. */

@@ -1,7 +1,7 @@
 import type { Change } from '../hermes/change.ts';
 import { pluginFolder } from '../hermes/connect.ts';
 import { isOwnFolder, type PluginFolder, staleFiles, writeFolder } from '../hermes/plugin-folder.ts';
-import { providerFolder } from '../memory/provider.ts';
+import { providerFolder } from '../knowledge/memory/provider.ts';
 
 /** Brings omh's copies in one home up to this version. Skins and skills have none: they are read from the package. */
 export function refreshChanges(home: string): Change[] {

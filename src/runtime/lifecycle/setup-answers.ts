@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { writeAtomically } from '../files/atomic-write.ts';
-import { validate } from '../files/document.ts';
-import { parseJsonDocument } from '../files/json-document.ts';
-import { readUserText } from '../files/user-text.ts';
-import { statePath } from '../paths.ts';
+import { writeAtomically } from '../base/files/atomic-write.ts';
+import { validate } from '../base/files/document.ts';
+import { parseJsonDocument } from '../base/files/json-document.ts';
+import { readUserText } from '../base/files/user-text.ts';
+import { statePath } from '../base/paths.ts';
 
 const FILE = z.object({
   version: z.literal(1, 'must be 1; a later version needs a later omh'),

@@ -1,9 +1,9 @@
-import { InputError } from '../errors.ts';
-import type { RunDefinition } from '../runs/definitions/definition.ts';
-import { plainLine } from '../text/plain-text.ts';
-import { didYouMean } from '../text/suggest.ts';
+import { InputError } from '../base/errors.ts';
+import { plainLine } from '../base/text/plain-text.ts';
+import { didYouMean } from '../base/text/suggest.ts';
+import type { RunDefinition } from '../engine/definitions/definition.ts';
+import { withVerifier } from '../engine/definitions/verifier.ts';
 import { CATALOG, type CatalogEntry, namesOf } from './catalog.ts';
-import { withVerifier } from './verifier.ts';
 
 /** A workflow that is made of a text alone: a plan's path, a goal, or a saved plan's parameters. */
 export interface PlainWorkflow extends Pick<CatalogEntry, 'name' | 'aliases' | 'summary'> {
@@ -17,7 +17,7 @@ const PLAIN: readonly PlainWorkflow[] = [
     name: 'dag-ulw',
     aliases: [],
     summary: 'Plan a goal as parallel lanes, and run it to a verified branch',
-    define: async (goal) => (await import('../runs/definitions/planner.ts')).plannedRun(goal),
+    define: async (goal) => (await import('../engine/definitions/planner.ts')).plannedRun(goal),
   },
   {
     name: 'ulw-work',
@@ -25,14 +25,14 @@ const PLAIN: readonly PlainWorkflow[] = [
     summary: 'Run a plan file, and have a verifier judge the result',
     async define(path) {
       if (!path) throw new InputError('ulw-work needs a plan.', 'Give its path, or --from the run that made it.');
-      return withVerifier({ workflow: 'plan', ...(await import('../runs/plan/read-plan.ts')).readPlan(path) });
+      return withVerifier({ workflow: 'plan', ...(await import('../engine/plan/read-plan.ts')).readPlan(path) });
     },
   },
   {
     name: 'ulw-maestro',
     aliases: [],
     summary: 'Hand a task to Claude Code, Codex or Hermes, named first in the text',
-    define: async (text) => (await import('../maestro/handoff-run.ts')).maestroRun(text),
+    define: async (text) => (await import('../engine/maestro/handoff-run.ts')).maestroRun(text),
   },
 ];
 

@@ -1,13 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../errors.ts';
-import { writeAtomically } from '../files/atomic-write.ts';
-import { findCheckout } from '../git/find-checkout.ts';
-import { statePath } from '../paths.ts';
-import type { RunDefinition } from '../runs/definitions/definition.ts';
-import { bindParameters } from '../runs/plan/parameters.ts';
-import { type Plan, parsePlan, readPlan, readPlanText } from '../runs/plan/read-plan.ts';
-import { plainLine } from '../text/plain-text.ts';
+import { InputError } from '../base/errors.ts';
+import { writeAtomically } from '../base/files/atomic-write.ts';
+import { statePath } from '../base/paths.ts';
+import { plainLine } from '../base/text/plain-text.ts';
+import type { RunDefinition } from '../engine/definitions/definition.ts';
+import { bindParameters } from '../engine/plan/parameters.ts';
+import { type Plan, parsePlan, readPlan, readPlanText } from '../engine/plan/read-plan.ts';
+import { findCheckout } from '../system/git/find-checkout.ts';
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,63}$/u;
 const EXTENSION = /\.(?:ya?ml|json)$/i;

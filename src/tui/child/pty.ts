@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import tty from 'node:tty';
 import type { IPty, IPtyForkOptions, spawn } from '@lydell/node-pty';
-import { describeError, errorCode, OmhError } from '../../runtime/errors.ts';
+import { describeError, errorCode, OmhError } from '../../runtime/base/errors.ts';
 import { intoOneBuffer } from '../outer/keyboard.ts';
 
 /** node-pty compiles at install on Linux; the second is the same library with its binary inside. */

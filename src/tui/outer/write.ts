@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import { errorCode } from '../../runtime/errors.ts';
+import { errorCode } from '../../runtime/base/errors.ts';
 
 /** Writes to the real terminal before returning, so a slow terminal slows the child down as it would without omh. */
 export function writeToTerminal(data: string): void {

@@ -1,12 +1,12 @@
 import detected, { Chalk } from 'chalk';
+import { cellsOf, padding } from '../../../runtime/base/text/cells.ts';
+import { listNames } from '../../../runtime/base/text/list-names.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { outgoing } from '../../../runtime/codemap/analysis/cycles.ts';
 import type { CodeMap, Finding } from '../../../runtime/codemap/graph.ts';
 import type { Arrow, Overview } from '../../../runtime/codemap/views/overview.ts';
 import { headlineOf, shortenPath, shortNames, verdictOf } from '../../../runtime/codemap/views/summary.ts';
 import { counted } from '../../../runtime/codemap/wording.ts';
-import { cellsOf, padding } from '../../../runtime/text/cells.ts';
-import { listNames } from '../../../runtime/text/list-names.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
 
 const chalk = process.env.NO_COLOR ? new Chalk({ level: 0 }) : detected;
 

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { errorCode, InputError, OmhError } from '../../../runtime/base/errors.ts';
 import type { CodeMap } from '../../../runtime/codemap/graph.ts';
 import type { Overview } from '../../../runtime/codemap/views/overview.ts';
 import { SIGNATURE } from '../../../runtime/codemap/views/picture/markup.ts';
-import { errorCode, InputError, OmhError } from '../../../runtime/errors.ts';
 import { progress } from '../../output.ts';
 
 export const STDOUT = '-';

@@ -1,11 +1,11 @@
 import { basename, resolve } from 'node:path';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import type { CodeMap } from '../../../runtime/codemap/graph.ts';
 import { mapCode } from '../../../runtime/codemap/map-code.ts';
 import type { Detail } from '../../../runtime/codemap/views/grouping.ts';
 import { mermaidOf } from '../../../runtime/codemap/views/mermaid.ts';
 import { DEFAULT_BOXES, overviewOf } from '../../../runtime/codemap/views/overview.ts';
-import { InputError } from '../../../runtime/errors.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, reportVerbatim } from '../../output.ts';
 import { mapAsText } from './map-view.ts';

@@ -1,5 +1,5 @@
-import { installModel, modelStatus } from '../../../runtime/embeddings/install.ts';
-import { MODEL_REPOSITORY } from '../../../runtime/embeddings/model-files.ts';
+import { installModel, modelStatus } from '../../../runtime/knowledge/embeddings/install.ts';
+import { MODEL_REPOSITORY } from '../../../runtime/knowledge/embeddings/model-files.ts';
 import type { Invocation } from '../../command.ts';
 import { progress } from '../../output.ts';
 import { run as printStatus } from './status.ts';

@@ -1,6 +1,6 @@
-import { describeModel, modelStatus } from '../../../runtime/embeddings/install.ts';
-import { MODEL_REPOSITORY } from '../../../runtime/embeddings/model-files.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { describeModel, modelStatus } from '../../../runtime/knowledge/embeddings/install.ts';
+import { MODEL_REPOSITORY } from '../../../runtime/knowledge/embeddings/model-files.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -1,7 +1,6 @@
-import { callingChat } from '../../../runtime/chat/origin.ts';
-import { requirePerson } from '../../../runtime/consent.ts';
-import { setStage } from '../../../runtime/demo/stage.ts';
-import { describeError, EXIT, InputError, OmhError } from '../../../runtime/errors.ts';
+import { callingChat } from '../../../runtime/base/chat-origin.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { describeError, EXIT, InputError, OmhError } from '../../../runtime/base/errors.ts';
 import { evaluate, tasksLeft } from '../../../runtime/eval/evaluate.ts';
 import { type ProvenTask, proveMistake, proveTask } from '../../../runtime/eval/judge.ts';
 import { type Evaluation, newEvaluation, readEvaluation } from '../../../runtime/eval/results.ts';
@@ -9,6 +8,7 @@ import { plantedScript } from '../../../runtime/eval/scripted.ts';
 import type { Task } from '../../../runtime/eval/tasks.ts';
 import { inspectHermes } from '../../../runtime/hermes/installation.ts';
 import { requireHermes } from '../../../runtime/hermes/locate.ts';
+import { setStage } from '../../../runtime/lifecycle/demo/stage.ts';
 import { obtainHermes } from '../../obtain-hermes.ts';
 import { progress, report } from '../../output.ts';
 import { canPrompt, confirm } from '../../prompts.ts';

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { InputError } from '../../../runtime/errors.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { parseName } from '../../../runtime/base/text/parse-name.ts';
 import { ARMS } from '../../../runtime/eval/arms/arm.ts';
 import type { Design } from '../../../runtime/eval/results.ts';
 import { SCRIPTED_TASKS } from '../../../runtime/eval/scripted.ts';
 import { readTasks, shippedTasksFolder, type Task } from '../../../runtime/eval/tasks.ts';
-import { parseName } from '../../../runtime/text/parse-name.ts';
 import type { Invocation } from '../../command.ts';
 import { limitsFrom } from '../runs/flags.ts';
 

@@ -1,13 +1,13 @@
-import { describeSpend } from '../../../runtime/cost/describe-spend.ts';
+import { formatUsd } from '../../../runtime/base/text/figures.ts';
 import type { ArmName } from '../../../runtime/eval/arms/arm.ts';
 import { promptOf } from '../../../runtime/eval/claim.ts';
 import type { Evaluation } from '../../../runtime/eval/results.ts';
 import { slotsLeft } from '../../../runtime/eval/schedule.ts';
 import type { Task } from '../../../runtime/eval/tasks.ts';
-import { resolveChain } from '../../../runtime/routing/resolve.ts';
-import { describeRoute } from '../../../runtime/routing/route.ts';
-import { loadRouting } from '../../../runtime/routing/settings.ts';
-import { formatUsd } from '../../../runtime/text/figures.ts';
+import { describeSpend } from '../../../runtime/models/cost/describe-spend.ts';
+import { resolveChain } from '../../../runtime/models/routing/resolve.ts';
+import { describeRoute } from '../../../runtime/models/routing/route.ts';
+import { loadRouting } from '../../../runtime/models/routing/settings.ts';
 import { alignColumns } from '../../columns.ts';
 
 const WHAT: Record<ArmName, string> = {

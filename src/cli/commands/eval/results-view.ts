@@ -1,11 +1,11 @@
-import { describeSpend } from '../../../runtime/cost/describe-spend.ts';
-import type { OmhError } from '../../../runtime/errors.ts';
+import type { OmhError } from '../../../runtime/base/errors.ts';
+import { formatUsd } from '../../../runtime/base/text/figures.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { type Evaluation, resultsPath, type Trial } from '../../../runtime/eval/results.ts';
 import { scheduleOf } from '../../../runtime/eval/schedule.ts';
 import { type Estimate, FEWEST_TO_RESAMPLE } from '../../../runtime/eval/statistics.ts';
 import { type ArmSummary, type Figures, isFalseDone, summarise } from '../../../runtime/eval/summary.ts';
-import { formatUsd } from '../../../runtime/text/figures.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { describeSpend } from '../../../runtime/models/cost/describe-spend.ts';
 import { alignColumns } from '../../columns.ts';
 
 export const SCRIPTED_NOTICE =

@@ -1,5 +1,5 @@
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { allowOnce } from '../../../runtime/guards/overrides.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -1,7 +1,8 @@
-import { callingChat } from '../../../runtime/chat/origin.ts';
-import { EXIT, InputError } from '../../../runtime/errors.ts';
+import { callingChat } from '../../../runtime/base/chat-origin.ts';
+import { EXIT, InputError } from '../../../runtime/base/errors.ts';
+import { plainText } from '../../../runtime/base/text/plain-text.ts';
+import { gateFeedback } from '../../../runtime/evidence/feedback.ts';
 import { judgeReceipt } from '../../../runtime/evidence/receipt.ts';
-import { findRepository } from '../../../runtime/git/repository.ts';
 import {
   type CheckoutGate,
   checkoutGate,
@@ -10,10 +11,9 @@ import {
   treeOnDisk,
 } from '../../../runtime/guards/gate/checkout-gate.ts';
 import { findPass } from '../../../runtime/guards/gate/passes.ts';
-import { startInBackground } from '../../../runtime/processes/in-background.ts';
-import { SETTINGS_FILE } from '../../../runtime/project/settings.ts';
-import { gateFeedback } from '../../../runtime/runs/driver/gate-failure.ts';
-import { plainText } from '../../../runtime/text/plain-text.ts';
+import { findRepository } from '../../../runtime/system/git/repository.ts';
+import { startInBackground } from '../../../runtime/system/processes/in-background.ts';
+import { SETTINGS_FILE } from '../../../runtime/system/project/settings.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
 

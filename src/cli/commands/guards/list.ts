@@ -1,6 +1,6 @@
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { recentBlocks } from '../../../runtime/guards/overrides.ts';
 import { GUARD_NAMES, GUARDS, isOn } from '../../../runtime/guards/switches.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -1,6 +1,6 @@
-import { InputError } from '../../../runtime/errors.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { didYouMean } from '../../../runtime/base/text/suggest.ts';
 import { GUARD_NAMES, switchGuard } from '../../../runtime/guards/switches.ts';
-import { didYouMean } from '../../../runtime/text/suggest.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -1,6 +1,6 @@
-import { InputError, OmhError } from '../../../runtime/errors.ts';
+import { InputError, OmhError } from '../../../runtime/base/errors.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import type { Change } from '../../../runtime/hermes/change.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
 import { progress } from '../../output.ts';
 import { canPrompt, confirm } from '../../prompts.ts';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { InputError } from '../../../runtime/errors.ts';
-import { packagePath } from '../../../runtime/paths.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { packagePath } from '../../../runtime/base/paths.ts';
 import type { Invocation } from '../../command.ts';
 import { reportVerbatim } from '../../output.ts';
 

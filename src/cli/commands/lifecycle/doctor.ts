@@ -1,9 +1,9 @@
-import { EXIT, InputError } from '../../../runtime/errors.ts';
+import { EXIT, InputError } from '../../../runtime/base/errors.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { maskSecrets } from '../../../runtime/base/text/secrets.ts';
+import { didYouMean } from '../../../runtime/base/text/suggest.ts';
 import { type Check, examine, type Result, RUNTIME_CHECKS, withNeeds } from '../../../runtime/lifecycle/doctor.ts';
 import { enterProfile } from '../../../runtime/lifecycle/homes.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
-import { maskSecrets } from '../../../runtime/text/secrets.ts';
-import { didYouMean } from '../../../runtime/text/suggest.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { describeChanges } from './changes.ts';

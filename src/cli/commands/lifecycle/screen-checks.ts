@@ -1,5 +1,5 @@
+import { readSettings } from '../../../runtime/base/settings.ts';
 import { type Finding, fail, ok, warn } from '../../../runtime/lifecycle/checks/check.ts';
-import { readSettings } from '../../../runtime/settings.ts';
 import { activeTheme } from '../../../themes/catalog.ts';
 import { DARK_BACKGROUND } from '../../../themes/palette.ts';
 import { resolveTheme } from '../../../themes/theme.ts';

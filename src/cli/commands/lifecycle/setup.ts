@@ -1,9 +1,9 @@
-import { describeError } from '../../../runtime/errors.ts';
+import { describeError } from '../../../runtime/base/errors.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { applyChanges, type Change } from '../../../runtime/hermes/change.ts';
 import { readHermesConfig } from '../../../runtime/hermes/config.ts';
 import { enterProfile } from '../../../runtime/lifecycle/homes.ts';
 import { readSettledOffers, saveSettledOffers } from '../../../runtime/lifecycle/setup-answers.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
 import { canPrompt } from '../../prompts.ts';

@@ -1,5 +1,7 @@
-import { requirePerson } from '../../../runtime/consent.ts';
-import { describeError } from '../../../runtime/errors.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { describeError } from '../../../runtime/base/errors.ts';
+import { statePath } from '../../../runtime/base/paths.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { applyChanges } from '../../../runtime/hermes/change.ts';
 import { disconnection, eraseFootprint, type Kept } from '../../../runtime/lifecycle/disconnect.ts';
 import { knownHomes } from '../../../runtime/lifecycle/homes.ts';
@@ -15,8 +17,6 @@ import {
   usersOwnFiles,
 } from '../../../runtime/lifecycle/own-state.ts';
 import { findInstallation, removalAdvice } from '../../../runtime/lifecycle/update/installation.ts';
-import { statePath } from '../../../runtime/paths.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
 import { describeChanges, listChanges, requireAgreement, section } from './changes.ts';

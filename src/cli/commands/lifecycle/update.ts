@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { requirePerson } from '../../../runtime/consent.ts';
-import { OmhError } from '../../../runtime/errors.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { OmhError } from '../../../runtime/base/errors.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { applyChanges, type Change } from '../../../runtime/hermes/change.ts';
 import { knownHomes } from '../../../runtime/lifecycle/homes.ts';
 import { refreshChanges } from '../../../runtime/lifecycle/refresh.ts';
 import { findInstallation, ownVersion } from '../../../runtime/lifecycle/update/installation.ts';
 import { planUpgrade } from '../../../runtime/lifecycle/update/upgrade.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
 import { canPrompt } from '../../prompts.ts';

@@ -1,4 +1,4 @@
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { progress } from '../../output.ts';
 import { confirm } from '../../prompts.ts';
 

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
-import { EXIT, InputError } from '../../../runtime/errors.ts';
-import { EventLog } from '../../../runtime/log/event-log.ts';
-import { fitOwners, type OwnerFit } from '../../../runtime/maestro/owner-fit.ts';
-import { describeRoute } from '../../../runtime/routing/route.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { EXIT, InputError } from '../../../runtime/base/errors.ts';
+import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { fitOwners, type OwnerFit } from '../../../runtime/engine/maestro/owner-fit.ts';
+import { describeRoute } from '../../../runtime/models/routing/route.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -1,8 +1,8 @@
 import type { Capabilities } from '../../../runtime/agents/agent.ts';
-import { describeBilling, OWNERS, parseOwner } from '../../../runtime/agents/owner-names.ts';
 import { agentFor } from '../../../runtime/agents/owners.ts';
-import { EXIT } from '../../../runtime/errors.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { EXIT } from '../../../runtime/base/errors.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { describeBilling, OWNERS, parseOwner } from '../../../runtime/models/owners.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -1,14 +1,14 @@
 import { forgetCopiedKeys } from '../../../runtime/agents/hermes/private-copy.ts';
-import { OWNERS, parseOwner } from '../../../runtime/agents/owner-names.ts';
 import {
   parseSettingName,
   readAgentSettings,
   settingNames,
   writeAgentSetting,
 } from '../../../runtime/agents/settings.ts';
-import { requirePerson } from '../../../runtime/consent.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
 import { PINNED_HERMES, privateHermesDir } from '../../../runtime/hermes/locate.ts';
 import { ensureVenv } from '../../../runtime/hermes/venv.ts';
+import { OWNERS, parseOwner } from '../../../runtime/models/owners.ts';
 import { alignColumns } from '../../columns.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';

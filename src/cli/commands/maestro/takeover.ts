@@ -1,8 +1,8 @@
-import { OWNER_TITLES } from '../../../runtime/agents/owner-names.ts';
-import { callingChat } from '../../../runtime/chat/origin.ts';
-import { requirePerson } from '../../../runtime/consent.ts';
-import { EXIT, OmhError } from '../../../runtime/errors.ts';
-import { requireTakeable, takeOver } from '../../../runtime/maestro/takeover.ts';
+import { callingChat } from '../../../runtime/base/chat-origin.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { EXIT, OmhError } from '../../../runtime/base/errors.ts';
+import { requireTakeable, takeOver } from '../../../runtime/engine/maestro/takeover.ts';
+import { OWNER_TITLES } from '../../../runtime/models/owners.ts';
 import type { Invocation } from '../../command.ts';
 import { progress } from '../../output.ts';
 import { canPrompt } from '../../prompts.ts';

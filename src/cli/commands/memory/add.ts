@@ -1,9 +1,9 @@
-import { cardOf } from '../../../runtime/approval/decide.ts';
-import { InputError } from '../../../runtime/errors.ts';
-import { type Captured, proposeMemory } from '../../../runtime/memory/capture/propose.ts';
-import { RECORD_TYPES } from '../../../runtime/memory/records/record.ts';
-import { openQueue } from '../../../runtime/review/queue.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { cardOf } from '../../../runtime/chat/inbox/decide.ts';
+import { openQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { type Captured, proposeMemory } from '../../../runtime/knowledge/memory/capture/propose.ts';
+import { RECORD_TYPES } from '../../../runtime/knowledge/memory/records/record.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { hint, whoIsCalling } from './caller.ts';

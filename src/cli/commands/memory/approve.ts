@@ -1,4 +1,4 @@
-import { approve } from '../../../runtime/approval/decide.ts';
+import { approve } from '../../../runtime/chat/inbox/decide.ts';
 import type { Invocation } from '../../command.ts';
 import { decideCandidate } from './decisions.ts';
 

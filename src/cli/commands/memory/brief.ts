@@ -1,9 +1,9 @@
-import { briefOf } from '../../../runtime/memory/brief.ts';
-import { learnFromRuns } from '../../../runtime/memory/capture/run-signals.ts';
-import { lineOf, type Recalled } from '../../../runtime/memory/recall.ts';
-import { openMemory } from '../../../runtime/memory/records/store.ts';
-import { openQueue } from '../../../runtime/review/queue.ts';
-import { plainText } from '../../../runtime/text/plain-text.ts';
+import { plainText } from '../../../runtime/base/text/plain-text.ts';
+import { learnFromRuns } from '../../../runtime/chat/inbox/run-signals.ts';
+import { openQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { briefOf } from '../../../runtime/knowledge/memory/brief.ts';
+import { lineOf, type Recalled } from '../../../runtime/knowledge/memory/recall.ts';
+import { openMemory } from '../../../runtime/knowledge/memory/records/store.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { hint } from './caller.ts';

@@ -1,6 +1,6 @@
-import { callingChat } from '../../../runtime/chat/origin.ts';
-import { isAgent } from '../../../runtime/consent.ts';
-import type { Source } from '../../../runtime/review/candidate.ts';
+import { callingChat } from '../../../runtime/base/chat-origin.ts';
+import { isAgent } from '../../../runtime/base/consent.ts';
+import type { Source } from '../../../runtime/knowledge/inbox/candidate.ts';
 
 /** How a hint spells a command where the person is. */
 export const hint = (words: string): string => `${callingChat() ? '/' : ''}omh memory ${words}`;

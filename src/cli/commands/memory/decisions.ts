@@ -1,11 +1,11 @@
-import { cleanReason, type Voice } from '../../../runtime/approval/decide.ts';
-import { requirePerson } from '../../../runtime/consent.ts';
-import { EventLog } from '../../../runtime/log/event-log.ts';
-import type { Occasion } from '../../../runtime/memory/records/changes.ts';
-import { type MemoryStore, openMemory } from '../../../runtime/memory/records/store.ts';
-import { statusOf } from '../../../runtime/review/candidate.ts';
-import { openQueue, type ReviewQueue } from '../../../runtime/review/queue.ts';
-import { plainLine, plainText } from '../../../runtime/text/plain-text.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { plainLine, plainText } from '../../../runtime/base/text/plain-text.ts';
+import { cleanReason, type Voice } from '../../../runtime/chat/inbox/decide.ts';
+import { statusOf } from '../../../runtime/knowledge/inbox/candidate.ts';
+import { openQueue, type ReviewQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import type { Occasion } from '../../../runtime/knowledge/memory/records/changes.ts';
+import { type MemoryStore, openMemory } from '../../../runtime/knowledge/memory/records/store.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -1,4 +1,4 @@
-import { DEFAULT_DEFER_DAYS, defer } from '../../../runtime/approval/decide.ts';
+import { DEFAULT_DEFER_DAYS, defer } from '../../../runtime/chat/inbox/decide.ts';
 import type { Invocation } from '../../command.ts';
 import { decideCandidate } from './decisions.ts';
 import { wholeNumber } from './whole-number.ts';

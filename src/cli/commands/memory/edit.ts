@@ -1,7 +1,7 @@
-import { revise } from '../../../runtime/approval/decide.ts';
-import { correctRecord } from '../../../runtime/memory/records/changes.ts';
-import { isOpen, statusOf } from '../../../runtime/review/candidate.ts';
-import { openQueue } from '../../../runtime/review/queue.ts';
+import { revise } from '../../../runtime/chat/inbox/decide.ts';
+import { isOpen, statusOf } from '../../../runtime/knowledge/inbox/candidate.ts';
+import { openQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { correctRecord } from '../../../runtime/knowledge/memory/records/changes.ts';
 import type { Invocation } from '../../command.ts';
 import { changeRecord, decideCandidate } from './decisions.ts';
 

@@ -1,4 +1,4 @@
-import type { MemoryStore } from '../../../runtime/memory/records/store.ts';
+import type { MemoryStore } from '../../../runtime/knowledge/memory/records/store.ts';
 import { progress } from '../../output.ts';
 
 /** A few seconds' work. */

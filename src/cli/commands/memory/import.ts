@@ -1,5 +1,5 @@
-import { importOriginalMemory } from '../../../runtime/memory/capture/original.ts';
-import { openQueue } from '../../../runtime/review/queue.ts';
+import { openQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { importOriginalMemory } from '../../../runtime/knowledge/memory/capture/original.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { warnOfDamage } from './printing.ts';

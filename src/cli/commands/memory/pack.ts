@@ -1,6 +1,6 @@
-import { buildPack, MAX_TOKENS } from '../../../runtime/memory/pack.ts';
-import { openMemory } from '../../../runtime/memory/records/store.ts';
-import { plainText } from '../../../runtime/text/plain-text.ts';
+import { plainText } from '../../../runtime/base/text/plain-text.ts';
+import { buildPack, MAX_TOKENS } from '../../../runtime/knowledge/memory/pack.ts';
+import { openMemory } from '../../../runtime/knowledge/memory/records/store.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, reportVerbatim } from '../../output.ts';
 import { embedRecords } from './embed-records.ts';

@@ -1,4 +1,4 @@
-import { pinRecord } from '../../../runtime/memory/records/changes.ts';
+import { pinRecord } from '../../../runtime/knowledge/memory/records/changes.ts';
 import type { Invocation } from '../../command.ts';
 import { changeRecord } from './decisions.ts';
 

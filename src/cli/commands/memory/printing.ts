@@ -1,6 +1,6 @@
-import type { Card } from '../../../runtime/approval/decide.ts';
-import { statusOf } from '../../../runtime/review/candidate.ts';
-import { plainText } from '../../../runtime/text/plain-text.ts';
+import { plainText } from '../../../runtime/base/text/plain-text.ts';
+import type { Card } from '../../../runtime/chat/inbox/decide.ts';
+import { statusOf } from '../../../runtime/knowledge/inbox/candidate.ts';
 import { progress } from '../../output.ts';
 
 export function cardJson({ candidate, source, details, conflicts }: Card, now: number): object {

@@ -1,5 +1,5 @@
 import { hermesHome } from '../../../runtime/hermes/home.ts';
-import { installProvider, PROVIDER_NAME } from '../../../runtime/memory/provider.ts';
+import { installProvider, PROVIDER_NAME } from '../../../runtime/knowledge/memory/provider.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -1,7 +1,7 @@
-import { lineOf, present, searchRecords } from '../../../runtime/memory/recall.ts';
-import { openMemory } from '../../../runtime/memory/records/store.ts';
-import { readTermsOrDamage } from '../../../runtime/memory/terms.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { lineOf, present, searchRecords } from '../../../runtime/knowledge/memory/recall.ts';
+import { openMemory } from '../../../runtime/knowledge/memory/records/store.ts';
+import { readTermsOrDamage } from '../../../runtime/knowledge/memory/terms.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { embedRecords } from './embed-records.ts';

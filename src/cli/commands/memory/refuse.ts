@@ -1,4 +1,4 @@
-import { refuse } from '../../../runtime/approval/decide.ts';
+import { refuse } from '../../../runtime/chat/inbox/decide.ts';
 import type { Invocation } from '../../command.ts';
 import { decideCandidate } from './decisions.ts';
 

@@ -1,10 +1,10 @@
 import { json } from 'node:stream/consumers';
 import * as z from 'zod';
-import { FEW } from '../../../runtime/embeddings/meaning-index.ts';
-import { rememberForAgent } from '../../../runtime/memory/capture/remember-tool.ts';
-import { packForTurn } from '../../../runtime/memory/pack.ts';
-import { openMemory } from '../../../runtime/memory/records/store.ts';
-import { openQueue } from '../../../runtime/review/queue.ts';
+import { FEW } from '../../../runtime/knowledge/embeddings/meaning-index.ts';
+import { openQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { rememberForAgent } from '../../../runtime/knowledge/memory/capture/remember-tool.ts';
+import { packForTurn } from '../../../runtime/knowledge/memory/pack.ts';
+import { openMemory } from '../../../runtime/knowledge/memory/records/store.ts';
 import { report } from '../../output.ts';
 
 const REQUEST = z.object({ session: z.string(), message: z.string().optional(), tool: z.unknown().optional() });

@@ -1,8 +1,8 @@
-import { cardOf } from '../../../runtime/approval/decide.ts';
-import { requirePerson } from '../../../runtime/consent.ts';
-import { learnFromRuns } from '../../../runtime/memory/capture/run-signals.ts';
-import { findProject } from '../../../runtime/memory/places.ts';
-import { openQueue } from '../../../runtime/review/queue.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { cardOf } from '../../../runtime/chat/inbox/decide.ts';
+import { learnFromRuns } from '../../../runtime/chat/inbox/run-signals.ts';
+import { openQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { findProject } from '../../../runtime/knowledge/memory/places.ts';
 import type { Invocation } from '../../command.ts';
 import { hasTerminal } from '../../framed.ts';
 import { progress, report } from '../../output.ts';

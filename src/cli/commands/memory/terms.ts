@@ -1,10 +1,10 @@
-import { requirePerson } from '../../../runtime/consent.ts';
-import { InputError } from '../../../runtime/errors.ts';
-import { proposeTerm } from '../../../runtime/memory/term-reviewer.ts';
-import { formatTerm, readTerms, removeTerm, termsPath } from '../../../runtime/memory/terms.ts';
-import { statusOf } from '../../../runtime/review/candidate.ts';
-import { openQueue } from '../../../runtime/review/queue.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { statusOf } from '../../../runtime/knowledge/inbox/candidate.ts';
+import { openQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { proposeTerm } from '../../../runtime/knowledge/memory/term-reviewer.ts';
+import { formatTerm, readTerms, removeTerm, termsPath } from '../../../runtime/knowledge/memory/terms.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { hint, whoIsCalling } from './caller.ts';

@@ -1,5 +1,5 @@
-import { InputError } from '../../../runtime/errors.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 
 export function wholeNumber(flag: string, value: string, most: number): number {
   if (/^[1-9]\d*$/.test(value) && Number(value) <= most) return Number(value);

@@ -1,7 +1,7 @@
-import type { Owner } from '../../../runtime/agents/agent.ts';
-import { formatEntry } from '../../../runtime/routing/chain.ts';
-import type { CategoryOverview } from '../../../runtime/routing/overview.ts';
-import { describeRoute } from '../../../runtime/routing/route.ts';
+import type { Owner } from '../../../runtime/models/owners.ts';
+import { formatEntry } from '../../../runtime/models/routing/chain.ts';
+import type { CategoryOverview } from '../../../runtime/models/routing/overview.ts';
+import { describeRoute } from '../../../runtime/models/routing/route.ts';
 import { alignColumns } from '../../columns.ts';
 
 const DEFAULT_COLUMNS = 100;

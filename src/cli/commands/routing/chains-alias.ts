@@ -1,8 +1,8 @@
-import { InputError } from '../../../runtime/errors.ts';
-import { parseId } from '../../../runtime/routing/chain.ts';
-import { saveAlias, saveProviders } from '../../../runtime/routing/files/edits.ts';
-import { withAliasTargets } from '../../../runtime/routing/provider-suggestions.ts';
-import { loadRouting } from '../../../runtime/routing/settings.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { parseId } from '../../../runtime/models/routing/chain.ts';
+import { saveAlias, saveProviders } from '../../../runtime/models/routing/files/edits.ts';
+import { withAliasTargets } from '../../../runtime/models/routing/provider-suggestions.ts';
+import { loadRouting } from '../../../runtime/models/routing/settings.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

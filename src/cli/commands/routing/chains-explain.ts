@@ -1,11 +1,11 @@
-import { OWNERS } from '../../../runtime/agents/owner-names.ts';
-import { calibrationFor } from '../../../runtime/routing/calibration.ts';
-import { readLearningSettings } from '../../../runtime/routing/learning/settings.ts';
-import { resolveChain } from '../../../runtime/routing/resolve.ts';
-import { describeRoute } from '../../../runtime/routing/route.ts';
-import { loadRouting } from '../../../runtime/routing/settings.ts';
-import { parseName } from '../../../runtime/text/parse-name.ts';
-import { plainText } from '../../../runtime/text/plain-text.ts';
+import { parseName } from '../../../runtime/base/text/parse-name.ts';
+import { plainText } from '../../../runtime/base/text/plain-text.ts';
+import { readLearningSettings } from '../../../runtime/models/learning/settings.ts';
+import { OWNERS } from '../../../runtime/models/owners.ts';
+import { calibrationFor } from '../../../runtime/models/routing/calibration.ts';
+import { resolveChain } from '../../../runtime/models/routing/resolve.ts';
+import { describeRoute } from '../../../runtime/models/routing/route.ts';
+import { loadRouting } from '../../../runtime/models/routing/settings.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -1,8 +1,8 @@
-import { requirePerson } from '../../../runtime/consent.ts';
-import { withLog } from '../../../runtime/log/with-log.ts';
-import { forgetLessons, readLearned } from '../../../runtime/routing/learning/lessons.ts';
-import { readLearningSettings, saveLearningSettings } from '../../../runtime/routing/learning/settings.ts';
-import { parseName } from '../../../runtime/text/parse-name.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { withLog } from '../../../runtime/base/log/with-log.ts';
+import { parseName } from '../../../runtime/base/text/parse-name.ts';
+import { forgetLessons, readLearned } from '../../../runtime/models/learning/lessons.ts';
+import { readLearningSettings, saveLearningSettings } from '../../../runtime/models/learning/settings.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { learningAsJson, learningAsText } from './learning-view.ts';

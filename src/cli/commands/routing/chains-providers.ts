@@ -1,12 +1,12 @@
-import { InputError } from '../../../runtime/errors.ts';
-import { parseId } from '../../../runtime/routing/chain.ts';
-import { saveProviders } from '../../../runtime/routing/files/edits.ts';
-import { PROVIDER_KINDS } from '../../../runtime/routing/files/formats.ts';
-import { withAliasTargets } from '../../../runtime/routing/provider-suggestions.ts';
-import { loadRouting } from '../../../runtime/routing/settings.ts';
-import { shipped } from '../../../runtime/routing/shipped.ts';
-import { parseName } from '../../../runtime/text/parse-name.ts';
-import { didYouMean } from '../../../runtime/text/suggest.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { parseName } from '../../../runtime/base/text/parse-name.ts';
+import { didYouMean } from '../../../runtime/base/text/suggest.ts';
+import { parseId } from '../../../runtime/models/routing/chain.ts';
+import { saveProviders } from '../../../runtime/models/routing/files/edits.ts';
+import { PROVIDER_KINDS } from '../../../runtime/models/routing/files/formats.ts';
+import { withAliasTargets } from '../../../runtime/models/routing/provider-suggestions.ts';
+import { loadRouting } from '../../../runtime/models/routing/settings.ts';
+import { shipped } from '../../../runtime/models/routing/shipped.ts';
 import type { Invocation } from '../../command.ts';
 import { run as show } from './chains-show.ts';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../../runtime/errors.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
 import type { Invocation } from '../../command.ts';
 import { setChain } from './set-chain.ts';
 

@@ -1,6 +1,6 @@
-import { overviewOf } from '../../../runtime/routing/overview.ts';
-import { loadRouting } from '../../../runtime/routing/settings.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { overviewOf } from '../../../runtime/models/routing/overview.ts';
+import { loadRouting } from '../../../runtime/models/routing/settings.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { chainsAsJson, chainsAsText } from './chain-view.ts';

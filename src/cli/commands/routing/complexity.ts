@@ -1,7 +1,7 @@
-import { InputError } from '../../../runtime/errors.ts';
-import { filesInScope } from '../../../runtime/routing/complexity/scope.ts';
-import { type Complexity, scoreRequest } from '../../../runtime/routing/complexity/score.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { filesInScope } from '../../../runtime/models/complexity/scope.ts';
+import { type Complexity, scoreRequest } from '../../../runtime/models/complexity/score.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { readStdin, requestsOnStdin } from '../../stdin.ts';

@@ -1,11 +1,11 @@
-import { describeSpend } from '../../../runtime/cost/describe-spend.ts';
-import type { DatedCall } from '../../../runtime/cost/ledger.ts';
-import { type Grouping, type Tally, tally, tallyBy } from '../../../runtime/cost/summary.ts';
-import { costOf, totalTokens } from '../../../runtime/cost/usage.ts';
-import { MODEL_PRICES } from '../../../runtime/routing/files/formats.ts';
-import { pathOf } from '../../../runtime/routing/files/shared-file.ts';
-import { formatTokens } from '../../../runtime/text/figures.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { formatTokens } from '../../../runtime/base/text/figures.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { costOf, totalTokens } from '../../../runtime/base/usage.ts';
+import { describeSpend } from '../../../runtime/models/cost/describe-spend.ts';
+import type { DatedCall } from '../../../runtime/models/cost/ledger.ts';
+import { type Grouping, type Tally, tally, tallyBy } from '../../../runtime/models/cost/summary.ts';
+import { MODEL_PRICES } from '../../../runtime/models/routing/files/formats.ts';
+import { pathOf } from '../../../runtime/models/routing/files/shared-file.ts';
 import { alignColumns } from '../../columns.ts';
 
 const BAR_CELLS = 16;

@@ -1,7 +1,7 @@
-import { TRIAL_LANES, usdPerLane } from '../../../runtime/routing/learning/bandit.ts';
-import type { Learned } from '../../../runtime/routing/learning/lessons.ts';
-import type { LearningSettings } from '../../../runtime/routing/learning/settings.ts';
-import { formatUsd } from '../../../runtime/text/figures.ts';
+import { formatUsd } from '../../../runtime/base/text/figures.ts';
+import { TRIAL_LANES, usdPerLane } from '../../../runtime/models/learning/bandit.ts';
+import type { Learned } from '../../../runtime/models/learning/lessons.ts';
+import type { LearningSettings } from '../../../runtime/models/learning/settings.ts';
 import { alignColumns } from '../../columns.ts';
 
 function usdPerVerified(each: Learned): number | null {

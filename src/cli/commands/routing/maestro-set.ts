@@ -1,5 +1,5 @@
-import { MAESTRO_OWNERS } from '../../../runtime/routing/chain.ts';
-import { parseName } from '../../../runtime/text/parse-name.ts';
+import { parseName } from '../../../runtime/base/text/parse-name.ts';
+import { MAESTRO_OWNERS } from '../../../runtime/models/routing/chain.ts';
 import type { Invocation } from '../../command.ts';
 import { setChain } from './set-chain.ts';
 

@@ -1,6 +1,6 @@
-import { MAESTRO_OWNERS } from '../../../runtime/routing/chain.ts';
-import { overviewOf } from '../../../runtime/routing/overview.ts';
-import { loadRouting } from '../../../runtime/routing/settings.ts';
+import { MAESTRO_OWNERS } from '../../../runtime/models/routing/chain.ts';
+import { overviewOf } from '../../../runtime/models/routing/overview.ts';
+import { loadRouting } from '../../../runtime/models/routing/settings.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { chainsAsJson, chainsAsText } from './chain-view.ts';

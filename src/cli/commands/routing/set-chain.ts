@@ -1,11 +1,11 @@
-import type { Owner } from '../../../runtime/agents/agent.ts';
-import { formatChain, parseChain, STORED_CATEGORIES } from '../../../runtime/routing/chain.ts';
-import { EFFORTS } from '../../../runtime/routing/effort.ts';
-import { saveChain } from '../../../runtime/routing/files/edits.ts';
-import { overviewOf } from '../../../runtime/routing/overview.ts';
-import { loadRouting } from '../../../runtime/routing/settings.ts';
-import { parseName } from '../../../runtime/text/parse-name.ts';
-import { didYouMean } from '../../../runtime/text/suggest.ts';
+import { parseName } from '../../../runtime/base/text/parse-name.ts';
+import { didYouMean } from '../../../runtime/base/text/suggest.ts';
+import type { Owner } from '../../../runtime/models/owners.ts';
+import { formatChain, parseChain, STORED_CATEGORIES } from '../../../runtime/models/routing/chain.ts';
+import { EFFORTS } from '../../../runtime/models/routing/effort.ts';
+import { saveChain } from '../../../runtime/models/routing/files/edits.ts';
+import { overviewOf } from '../../../runtime/models/routing/overview.ts';
+import { loadRouting } from '../../../runtime/models/routing/settings.ts';
 import { progress, report } from '../../output.ts';
 import { chainsAsJson } from './chain-view.ts';
 

@@ -1,7 +1,7 @@
-import { requirePerson } from '../../../runtime/consent.ts';
-import { OmhError } from '../../../runtime/errors.ts';
-import { accept, canAccept } from '../../../runtime/runs/control.ts';
-import type { RunState } from '../../../runtime/runs/state/state.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { OmhError } from '../../../runtime/base/errors.ts';
+import { accept, canAccept } from '../../../runtime/engine/control.ts';
+import type { RunState } from '../../../runtime/engine/state/state.ts';
 import type { Invocation } from '../../command.ts';
 import { attend } from './attend.ts';
 import { chooseRun } from './choose-run.ts';

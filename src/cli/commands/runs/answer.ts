@@ -1,6 +1,6 @@
-import { requirePerson } from '../../../runtime/consent.ts';
-import { answer } from '../../../runtime/runs/control.ts';
-import { runJson } from '../../../runtime/runs/views/run-json.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { answer } from '../../../runtime/engine/control.ts';
+import { runJson } from '../../../runtime/engine/views/run-json.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { chooseRun } from './choose-run.ts';

@@ -1,5 +1,5 @@
-import { canCancel, cancel } from '../../../runtime/runs/control.ts';
-import { untilRest } from '../../../runtime/runs/wait.ts';
+import { canCancel, cancel } from '../../../runtime/engine/control.ts';
+import { untilRest } from '../../../runtime/engine/wait.ts';
 import type { Invocation } from '../../command.ts';
 import { printRun } from './attend.ts';
 import { chooseRun } from './choose-run.ts';

@@ -1,10 +1,10 @@
 import { realpathSync } from 'node:fs';
-import { callingChat } from '../../../runtime/chat/origin.ts';
-import { InputError } from '../../../runtime/errors.ts';
-import { EventLog } from '../../../runtime/log/event-log.ts';
-import { latestRunFor, scopeOf } from '../../../runtime/runs/chat/own-runs.ts';
-import type { RunState } from '../../../runtime/runs/state/state.ts';
-import { findRun, latestRun, type StoredRun } from '../../../runtime/runs/store.ts';
+import { callingChat } from '../../../runtime/base/chat-origin.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { latestRunFor, scopeOf } from '../../../runtime/chat/runs/own-runs.ts';
+import type { RunState } from '../../../runtime/engine/state/state.ts';
+import { findRun, latestRun, type StoredRun } from '../../../runtime/engine/store.ts';
 
 /** The run that was named, or else the newest of this chat or repository that `fits`. `wanted` ends the sentence "No run here …". */
 export function chooseRun(

@@ -1,9 +1,9 @@
-import type { Cleaned } from '../../../runtime/git/clean.ts';
-import { findRepository } from '../../../runtime/git/repository.ts';
-import { EventLog } from '../../../runtime/log/event-log.ts';
-import { cleanRun } from '../../../runtime/runs/cleaning.ts';
-import { listRuns, openRun } from '../../../runtime/runs/store.ts';
-import { plainText } from '../../../runtime/text/plain-text.ts';
+import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { plainText } from '../../../runtime/base/text/plain-text.ts';
+import { cleanRun } from '../../../runtime/engine/cleaning.ts';
+import { listRuns, openRun } from '../../../runtime/engine/store.ts';
+import type { Cleaned } from '../../../runtime/system/git/clean.ts';
+import { findRepository } from '../../../runtime/system/git/repository.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

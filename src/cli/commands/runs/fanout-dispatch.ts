@@ -1,8 +1,8 @@
-import { InputError } from '../../../runtime/errors.ts';
-import type { GraphNode } from '../../../runtime/runs/graph/node.ts';
-import { reach } from '../../../runtime/runs/graph/walk.ts';
-import { readPlan } from '../../../runtime/runs/plan/read-plan.ts';
-import { didYouMean } from '../../../runtime/text/suggest.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { didYouMean } from '../../../runtime/base/text/suggest.ts';
+import type { GraphNode } from '../../../runtime/engine/graph/node.ts';
+import { reach } from '../../../runtime/engine/graph/walk.ts';
+import { readPlan } from '../../../runtime/engine/plan/read-plan.ts';
 import type { Invocation } from '../../command.ts';
 import { type GoalFlags, goalFrom } from './flags.ts';
 import { launchRun, type StartFlags } from './launch-run.ts';

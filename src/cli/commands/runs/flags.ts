@@ -1,6 +1,6 @@
-import { InputError } from '../../../runtime/errors.ts';
-import { readUserStdin, readUserText } from '../../../runtime/files/user-text.ts';
-import type { Limits } from '../../../runtime/runs/state/events.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { readUserStdin, readUserText } from '../../../runtime/base/files/user-text.ts';
+import type { Limits } from '../../../runtime/engine/state/events.ts';
 
 export type CapFlags = Record<'usd' | 'minutes' | 'turns' | 'parallel' | 'repairs' | 'timeout', string>;
 export type GoalFlags = Record<'goal' | 'goalFile', string>;

@@ -1,8 +1,8 @@
-import { requirePerson } from '../../../runtime/consent.ts';
-import { land } from '../../../runtime/runs/control.ts';
-import { runJson } from '../../../runtime/runs/views/run-json.ts';
-import { hasUnlandedWork } from '../../../runtime/runs/views/waiting.ts';
-import { plainText } from '../../../runtime/text/plain-text.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { plainText } from '../../../runtime/base/text/plain-text.ts';
+import { land } from '../../../runtime/engine/control.ts';
+import { runJson } from '../../../runtime/engine/views/run-json.ts';
+import { hasUnlandedWork } from '../../../runtime/engine/views/waiting.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
 import { chooseRun } from './choose-run.ts';

@@ -1,7 +1,7 @@
-import type { RunEvent } from '../../../runtime/runs/state/events.ts';
-import type { RunState } from '../../../runtime/runs/state/state.ts';
-import { acceptanceText } from '../../../runtime/runs/views/acceptance.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import type { RunEvent } from '../../../runtime/engine/state/events.ts';
+import type { RunState } from '../../../runtime/engine/state/state.ts';
+import { acceptanceText } from '../../../runtime/engine/views/acceptance.ts';
 import { progress } from '../../output.ts';
 
 /** A line of progress for each event that a person would want to see go by. */

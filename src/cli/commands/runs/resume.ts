@@ -1,6 +1,6 @@
-import { requirePerson } from '../../../runtime/consent.ts';
-import { canResume, resume } from '../../../runtime/runs/control.ts';
-import { driverPid } from '../../../runtime/runs/standing.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { canResume, resume } from '../../../runtime/engine/control.ts';
+import { driverPid } from '../../../runtime/engine/standing.ts';
 import type { Invocation } from '../../command.ts';
 import { attend } from './attend.ts';
 import { chooseRun } from './choose-run.ts';

@@ -1,5 +1,5 @@
-import { requirePerson } from '../../../runtime/consent.ts';
-import { retry } from '../../../runtime/runs/control.ts';
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { retry } from '../../../runtime/engine/control.ts';
 import type { Invocation } from '../../command.ts';
 import { attend } from './attend.ts';
 import { chooseRun } from './choose-run.ts';

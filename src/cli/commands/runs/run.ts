@@ -1,7 +1,7 @@
-import { InputError } from '../../../runtime/errors.ts';
-import { plannedRun } from '../../../runtime/runs/definitions/planner.ts';
-import { readPlan } from '../../../runtime/runs/plan/read-plan.ts';
-import { withVerifier } from '../../../runtime/workflows/verifier.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { plannedRun } from '../../../runtime/engine/definitions/planner.ts';
+import { withVerifier } from '../../../runtime/engine/definitions/verifier.ts';
+import { readPlan } from '../../../runtime/engine/plan/read-plan.ts';
 import type { Invocation } from '../../command.ts';
 import { type GoalFlags, goalFrom, type RouteFlags } from './flags.ts';
 import { launchRun, type StartFlags } from './launch-run.ts';

@@ -1,7 +1,7 @@
-import { EventLog } from '../../../runtime/log/event-log.ts';
-import { driverPid, standingOf } from '../../../runtime/runs/standing.ts';
-import { listRuns, openRun } from '../../../runtime/runs/store.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { driverPid, standingOf } from '../../../runtime/engine/standing.ts';
+import { listRuns, openRun } from '../../../runtime/engine/store.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -1,9 +1,9 @@
-import { InputError } from '../../../runtime/errors.ts';
-import { isLane, writesOf } from '../../../runtime/runs/graph/node.ts';
-import type { StoredRun } from '../../../runtime/runs/store.ts';
-import { mermaidOf } from '../../../runtime/runs/views/graph.ts';
-import { runJson } from '../../../runtime/runs/views/run-json.ts';
-import { plainText } from '../../../runtime/text/plain-text.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { plainText } from '../../../runtime/base/text/plain-text.ts';
+import { isLane, writesOf } from '../../../runtime/engine/graph/node.ts';
+import type { StoredRun } from '../../../runtime/engine/store.ts';
+import { mermaidOf } from '../../../runtime/engine/views/graph.ts';
+import { runJson } from '../../../runtime/engine/views/run-json.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, reportVerbatim } from '../../output.ts';
 import { printRun } from './attend.ts';
@@ -19,7 +19,7 @@ export async function run({ args: [name], flags }: Invocation<Flags>): Promise<v
   if (flags.mermaid) return print('mermaid', mermaidOf(state));
   if (flags.prompt) return print('handoff', await promptOf(stored, flags.prompt));
   if (!flags.diff && !flags.transcript) return printRun(state, flags);
-  const { readDiff, readTranscript } = await import('../../../runtime/runs/inspect.ts');
+  const { readDiff, readTranscript } = await import('../../../runtime/engine/inspect.ts');
   if (flags.transcript) return print('transcript', readTranscript(stored, flags.transcript));
   const node = flags.diff === true ? undefined : flags.diff;
   const diff = await readDiff(stored, node);
@@ -34,7 +34,7 @@ function whyNoDiff({ id, state }: StoredRun): string {
 }
 
 async function promptOf(stored: StoredRun, node: string): Promise<string> {
-  const { handoffPrompt } = await import('../../../runtime/runs/driver/agent-prompt.ts');
+  const { handoffPrompt } = await import('../../../runtime/engine/driver/agent-prompt.ts');
   const prompt = handoffPrompt(stored.state, stored.node(node));
   if (prompt === null) throw new InputError(`${node} is not an agent.`, 'Only an agent has a prompt.');
   return plainText(prompt);

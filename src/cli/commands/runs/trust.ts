@@ -1,7 +1,7 @@
-import { InputError } from '../../../runtime/errors.ts';
-import { type Repository, requireRepository } from '../../../runtime/git/repository.ts';
-import { type ProjectSettings, readProjectSettings, SETTINGS_FILE } from '../../../runtime/project/settings.ts';
-import { isTrusted, trustSettings } from '../../../runtime/project/trust.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { type Repository, requireRepository } from '../../../runtime/system/git/repository.ts';
+import { type ProjectSettings, readProjectSettings, SETTINGS_FILE } from '../../../runtime/system/project/settings.ts';
+import { isTrusted, trustSettings } from '../../../runtime/system/project/trust.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
 import { canPrompt, confirm } from '../../prompts.ts';

@@ -1,5 +1,5 @@
-import { InputError } from '../../../runtime/errors.ts';
-import { isRouterOn, switchRouter } from '../../../runtime/skills/switch.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { isRouterOn, switchRouter } from '../../../runtime/knowledge/skills/switch.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -1,5 +1,5 @@
-import { type Library, openLibrary } from '../../../runtime/skills/library.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { type Library, openLibrary } from '../../../runtime/knowledge/skills/library.ts';
 import { progress } from '../../output.ts';
 
 /** The current directory's skills. What had to be skipped is named on stderr. */

@@ -1,5 +1,5 @@
-import type { Skill } from '../../../runtime/skills/skill.ts';
-import { truncate } from '../../../runtime/text/cells.ts';
+import { truncate } from '../../../runtime/base/text/cells.ts';
+import type { Skill } from '../../../runtime/knowledge/skills/skill.ts';
 import { alignColumns } from '../../columns.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';

@@ -1,5 +1,5 @@
-import { InputError } from '../../../runtime/errors.ts';
-import type { Library } from '../../../runtime/skills/library.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import type { Library } from '../../../runtime/knowledge/skills/library.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 import { requestsOnStdin } from '../../stdin.ts';

@@ -1,4 +1,4 @@
-import { plainText } from '../../../runtime/text/plain-text.ts';
+import { plainText } from '../../../runtime/base/text/plain-text.ts';
 import type { Invocation } from '../../command.ts';
 import { reportVerbatim } from '../../output.ts';
 import { libraryHere } from './library-here.ts';

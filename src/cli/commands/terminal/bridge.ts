@@ -1,13 +1,13 @@
-import { chatStream } from '../../../runtime/chat/events.ts';
-import { newChannel } from '../../../runtime/chat/origin.ts';
-import { describeError } from '../../../runtime/errors.ts';
+import { newChannel } from '../../../runtime/base/chat-origin.ts';
+import { describeError } from '../../../runtime/base/errors.ts';
+import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { chatFeatures } from '../../../runtime/chat/features.ts';
+import { chatStream } from '../../../runtime/hermes/bridge/chat-events.ts';
 import { manifestOf } from '../../../runtime/hermes/bridge/manifest.ts';
 import { serveBridge } from '../../../runtime/hermes/bridge/serve.ts';
-import { EventLog } from '../../../runtime/log/event-log.ts';
 import { themeFeature } from '../../../themes/chat-feature.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
-import { chatFeatures } from './chat-features.ts';
 
 export async function run({ flags }: Invocation<{ manifest: boolean }>): Promise<void> {
   const features = [...chatFeatures(), themeFeature];

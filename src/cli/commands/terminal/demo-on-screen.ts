@@ -1,14 +1,14 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ChatEvent, chatStream } from '../../../runtime/chat/events.ts';
-import { newChannel } from '../../../runtime/chat/origin.ts';
-import { FIRST_MESSAGE, GOAL } from '../../../runtime/demo/script.ts';
-import type { Stage } from '../../../runtime/demo/stage.ts';
-import { EXIT } from '../../../runtime/errors.ts';
+import { newChannel } from '../../../runtime/base/chat-origin.ts';
+import { EXIT } from '../../../runtime/base/errors.ts';
+import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { type RunView, watchRuns } from '../../../runtime/engine/watch.ts';
+import { type ChatEvent, chatStream } from '../../../runtime/hermes/bridge/chat-events.ts';
 import type { HermesInstallation } from '../../../runtime/hermes/installation.ts';
 import { sessionPluginEnv } from '../../../runtime/hermes/session-plugin.ts';
-import { EventLog } from '../../../runtime/log/event-log.ts';
-import { type RunView, watchRuns } from '../../../runtime/runs/watch.ts';
+import { FIRST_MESSAGE, GOAL } from '../../../runtime/lifecycle/demo/script.ts';
+import type { Stage } from '../../../runtime/lifecycle/demo/stage.ts';
 import type { Session } from '../../../tui/session.ts';
 import { openFramed } from '../../framed.ts';
 

@@ -1,9 +1,9 @@
-import { chatStream } from '../../../runtime/chat/events.ts';
-import { listWindow, openWindows } from '../../../runtime/chat/windows.ts';
-import { describeError } from '../../../runtime/errors.ts';
-import { EventLog } from '../../../runtime/log/event-log.ts';
-import { type RunView, type Viewpoint, watchRuns } from '../../../runtime/runs/watch.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { describeError } from '../../../runtime/base/errors.ts';
+import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { type RunView, type Viewpoint, watchRuns } from '../../../runtime/engine/watch.ts';
+import { chatStream } from '../../../runtime/hermes/bridge/chat-events.ts';
+import { listWindow, openWindows } from '../../../runtime/hermes/bridge/windows.ts';
 import { progress } from '../../output.ts';
 
 /** Runs outlive the window, and go on spending, so nobody leaves without hearing of them. */

@@ -1,5 +1,5 @@
-import { isAgent } from '../../../runtime/consent.ts';
-import { describeError } from '../../../runtime/errors.ts';
+import { isAgent } from '../../../runtime/base/consent.ts';
+import { describeError } from '../../../runtime/base/errors.ts';
 import { applyChanges, type Change } from '../../../runtime/hermes/change.ts';
 import { readHermesConfig } from '../../../runtime/hermes/config.ts';
 import { isPluginDisabled, isPluginEnabled } from '../../../runtime/hermes/enable-plugin.ts';

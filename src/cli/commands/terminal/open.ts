@@ -1,5 +1,5 @@
-import { callingChat, newChannel } from '../../../runtime/chat/origin.ts';
-import { describeError, InputError } from '../../../runtime/errors.ts';
+import { callingChat, newChannel } from '../../../runtime/base/chat-origin.ts';
+import { describeError, InputError } from '../../../runtime/base/errors.ts';
 import { hermesHome } from '../../../runtime/hermes/home.ts';
 import { inspectHermes } from '../../../runtime/hermes/installation.ts';
 import { opensChat } from '../../../runtime/hermes/invocation.ts';

@@ -1,5 +1,5 @@
-import { checkSetting, readSettings, type Settings, writeSettings } from '../../../runtime/settings.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
+import { checkSetting, readSettings, type Settings, writeSettings } from '../../../runtime/base/settings.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

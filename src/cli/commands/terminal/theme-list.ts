@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { readUserText } from '../../../runtime/files/user-text.ts';
+import { readUserText } from '../../../runtime/base/files/user-text.ts';
+import { readSettings } from '../../../runtime/base/settings.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { hermesHome } from '../../../runtime/hermes/home.ts';
-import { readSettings } from '../../../runtime/settings.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
 import { activeTheme, HERMES_THEME, type ThemeFile, themeFiles } from '../../../themes/catalog.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';

@@ -1,8 +1,8 @@
-import { type ChatEvent, chatStream } from '../../../runtime/chat/events.ts';
-import { callingChat } from '../../../runtime/chat/origin.ts';
+import { callingChat } from '../../../runtime/base/chat-origin.ts';
+import { writeSettings } from '../../../runtime/base/settings.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { type ChatEvent, chatStream } from '../../../runtime/hermes/bridge/chat-events.ts';
 import { hermesHome } from '../../../runtime/hermes/home.ts';
-import { writeSettings } from '../../../runtime/settings.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
 import { findTheme, HERMES_THEME } from '../../../themes/catalog.ts';
 import { loadSkin } from '../../../themes/skin.ts';
 import type { Invocation } from '../../command.ts';
@@ -26,6 +26,6 @@ export async function run({ args: [asked = ''], flags }: Invocation<{ dryRun: bo
 async function showInCallingChat(name: string): Promise<void> {
   const channel = callingChat() && (process.env.OMH_CHANNEL ?? callingChat());
   if (!channel) return;
-  const { EventLog } = await import('../../../runtime/log/event-log.ts');
+  const { EventLog } = await import('../../../runtime/base/log/event-log.ts');
   new EventLog().append<ChatEvent>(chatStream(channel), { type: 'theme', name });
 }

@@ -1,8 +1,8 @@
 import { themePicker } from '../../../hud/overlays/theme-picker.ts';
 import { Theming } from '../../../hud/theming.ts';
+import { readSettings } from '../../../runtime/base/settings.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { hermesHome } from '../../../runtime/hermes/home.ts';
-import { readSettings } from '../../../runtime/settings.ts';
-import { plainLine } from '../../../runtime/text/plain-text.ts';
 import { activeTheme } from '../../../themes/catalog.ts';
 import { showAlone } from '../../../tui/overlay-alone.ts';
 import type { Invocation } from '../../command.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../../runtime/errors.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
 import { builtInWorkflow } from '../../../runtime/workflows/directory.ts';
 import { saveWorkflow } from '../../../runtime/workflows/saved.ts';
 import type { Invocation } from '../../command.ts';

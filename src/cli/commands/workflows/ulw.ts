@@ -1,7 +1,7 @@
-import { InputError } from '../../../runtime/errors.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { accept } from '../../../runtime/engine/control.ts';
+import { artifactsOf } from '../../../runtime/engine/views/run-json.ts';
 import { requireHermes } from '../../../runtime/hermes/locate.ts';
-import { accept } from '../../../runtime/runs/control.ts';
-import { artifactsOf } from '../../../runtime/runs/views/run-json.ts';
 import { workflowsTaking } from '../../../runtime/workflows/catalog.ts';
 import { type AnyWorkflow, findWorkflow, type PlainWorkflow } from '../../../runtime/workflows/directory.ts';
 import { defineWorkflow } from '../../../runtime/workflows/flow/define.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { deferred } from '../../base/deferred.ts';
 import type { AgentOutcome, AgentTask, Rejection } from '../agent.ts';
-import { deferred } from '../deferred.ts';
 import type { Exchange } from '../exchange.ts';
 import type { LateProcess } from '../executor/late-start.ts';
 import { requireBilling, type Setup } from '../executor/program.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { addUsage, type Cost, NO_USAGE, totalTokens, UNKNOWN_COST, type Usage } from '../../cost/usage.ts';
-import { isSameModel } from '../../text/model-ids.ts';
-import type { Billing } from '../agent.ts';
+import { isSameModel } from '../../base/text/model-ids.ts';
+import { addUsage, type Cost, NO_USAGE, totalTokens, UNKNOWN_COST, type Usage } from '../../base/usage.ts';
+import type { Billing } from '../../models/owners.ts';
 import type { Exchange } from '../exchange.ts';
 import { ON_SUBSCRIPTION, uncounted } from '../executor/usage.ts';
 import type { ApiMessage, ApiUsage, Totals } from './protocol.ts';

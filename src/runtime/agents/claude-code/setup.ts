@@ -1,6 +1,8 @@
-import { OmhError } from '../../errors.ts';
-import { packagePath } from '../../paths.ts';
-import type { Billing, Route, Workplace } from '../agent.ts';
+import { OmhError } from '../../base/errors.ts';
+import { packagePath } from '../../base/paths.ts';
+import type { Billing } from '../../models/owners.ts';
+import type { Route } from '../../models/routing/route.ts';
+import type { Workplace } from '../agent.ts';
 import { executorEnvironment } from '../executor/environment.ts';
 import { locate, type Program, quickAnswer, type Setup } from '../executor/program.ts';
 import { readAgentSettings } from '../settings.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { describeError } from '../../errors.ts';
+import { deferred } from '../../base/deferred.ts';
+import { describeError } from '../../base/errors.ts';
 import type { AgentOutcome, AgentTask } from '../agent.ts';
-import { deferred } from '../deferred.ts';
 import type { Exchange } from '../exchange.ts';
 import type { LateProcess } from '../executor/late-start.ts';
 import { requireBilling, type Setup } from '../executor/program.ts';

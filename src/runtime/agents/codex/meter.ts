@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { addUsage, NO_USAGE, totalTokens, UNKNOWN_COST, type Usage } from '../../cost/usage.ts';
-import type { Billing } from '../agent.ts';
+import { addUsage, NO_USAGE, totalTokens, UNKNOWN_COST, type Usage } from '../../base/usage.ts';
+import type { Billing } from '../../models/owners.ts';
 import type { Exchange } from '../exchange.ts';
 import { ON_SUBSCRIPTION, uncounted } from '../executor/usage.ts';
 

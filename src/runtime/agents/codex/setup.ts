@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { readUserText } from '../../files/user-text.ts';
-import type { Billing, Workplace } from '../agent.ts';
+import { readUserText } from '../../base/files/user-text.ts';
+import type { Billing } from '../../models/owners.ts';
+import type { Workplace } from '../agent.ts';
 import { executorEnvironment } from '../executor/environment.ts';
 import { locate, type Program, type Setup } from '../executor/program.ts';
 import type { Rpc } from '../process/json-rpc.ts';

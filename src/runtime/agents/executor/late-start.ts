@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { packagePath } from '../../paths.ts';
+import { packagePath } from '../../base/paths.ts';
 import { startWarded, type WardedProcess } from '../process/warded-process.ts';
 
 const PROBE_TIMEOUT_MS = 30_000;

@@ -1,7 +1,8 @@
 import { execa } from 'execa';
-import { OmhError } from '../../errors.ts';
+import { OmhError } from '../../base/errors.ts';
 import { findExecutable } from '../../hermes/locate.ts';
-import type { Billing, Workplace } from '../agent.ts';
+import type { Billing } from '../../models/owners.ts';
+import type { Workplace } from '../agent.ts';
 import type { Findings } from '../capabilities.ts';
 import { type ExecutorSettings, settingsPath } from '../settings.ts';
 

@@ -1,4 +1,4 @@
-import type { Cost, Usage } from '../../cost/usage.ts';
+import type { Cost, Usage } from '../../base/usage.ts';
 
 export const ON_SUBSCRIPTION: Cost = { usd: null, source: 'subscription' };
 

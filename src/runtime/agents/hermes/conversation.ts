@@ -1,9 +1,9 @@
-import { describeError } from '../../errors.ts';
+import { deferred } from '../../base/deferred.ts';
+import { describeError } from '../../base/errors.ts';
 import type { BridgeContext, BridgeFeature } from '../../hermes/bridge/feature.ts';
 import { manifestOf } from '../../hermes/bridge/manifest.ts';
 import { PeerGone } from '../../hermes/bridge/peer.ts';
 import type { AgentOutcome, AgentTask, Workplace } from '../agent.ts';
-import { deferred } from '../deferred.ts';
 import type { Exchange } from '../exchange.ts';
 import { type Rpc, speakJsonRpc } from '../process/json-rpc.ts';
 import type { WardedProcess } from '../process/warded-process.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { describeError, OmhError } from '../../errors.ts';
+import { describeError, OmhError } from '../../base/errors.ts';
 import { askHermes, usersHermes } from '../../hermes/programs.ts';
 
 /** For each command, why Hermes's own detector calls it dangerous, or null. Throws rather than guess. */

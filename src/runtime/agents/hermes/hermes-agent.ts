@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { OmhError } from '../../errors.ts';
+import { OmhError } from '../../base/errors.ts';
 import { readHermesConfig } from '../../hermes/config.ts';
 import { requireHermes } from '../../hermes/locate.ts';
 import { askHermes } from '../../hermes/programs.ts';

@@ -1,8 +1,8 @@
-import { describeError } from '../../errors.ts';
+import { describeError } from '../../base/errors.ts';
+import { EventLog } from '../../base/log/event-log.ts';
 import { serveLane } from '../../hermes/bridge/serve.ts';
 import { type Hermes, programCommand } from '../../hermes/programs.ts';
 import { sessionPluginEnv } from '../../hermes/session-plugin.ts';
-import { EventLog } from '../../log/event-log.ts';
 import type { AgentProcess, Workplace } from '../agent.ts';
 import { Exchange } from '../exchange.ts';
 import { agentEnvironment } from '../process/environment.ts';

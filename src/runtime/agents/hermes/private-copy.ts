@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { OmhError } from '../../errors.ts';
-import { writeAtomically } from '../../files/atomic-write.ts';
+import { OmhError } from '../../base/errors.ts';
+import { writeAtomically } from '../../base/files/atomic-write.ts';
+import { statePath } from '../../base/paths.ts';
 import { readHermesConfig } from '../../hermes/config.ts';
 import { hermesHome } from '../../hermes/home.ts';
 import { inspectHermes } from '../../hermes/installation.ts';
 import { INSTALLED_MARK, privateHermesDir } from '../../hermes/locate.ts';
 import { type Hermes, usersHermes } from '../../hermes/programs.ts';
-import { statePath } from '../../paths.ts';
 import { readAgentSettings } from '../settings.ts';
 
 /** All that names a provider and its key. A login stays behind: renewing a copy of it would sign the user out. */

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurnOfLoop } from 'node:timers/promises';
-import { auxiliaryCallId, priceHermesCall } from '../../cost/hermes-call.ts';
-import { NO_USAGE, UNKNOWN_COST } from '../../cost/usage.ts';
+import { quoteText } from '../../base/text/quote.ts';
+import { NO_USAGE, UNKNOWN_COST } from '../../base/usage.ts';
 import type { BridgeFeature } from '../../hermes/bridge/feature.ts';
 import type { HookPayloads } from '../../hermes/bridge/hooks.ts';
-import { quoteText } from '../../text/quote.ts';
+import { auxiliaryCallId, priceHermesCall } from '../../models/cost/hermes-call.ts';
 import type { ToolCall } from '../agent.ts';
 import type { Exchange } from '../exchange.ts';
 import type { ProviderError } from '../rejection.ts';

@@ -1,4 +1,4 @@
-import { cleanEnvironment } from '../../processes/environment.ts';
+import { cleanEnvironment } from '../../system/processes/environment.ts';
 import type { Workplace } from '../agent.ts';
 
 /** Beyond the host's variables that mislead any command, these would tell a Hermes that it is another Hermes. */

@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeError, OmhError } from '../../errors.ts';
-import { packagePath } from '../../paths.ts';
-import { plainLine } from '../../text/plain-text.ts';
-import { maskSecrets } from '../../text/secrets.ts';
+import { describeError, OmhError } from '../../base/errors.ts';
+import { packagePath } from '../../base/paths.ts';
+import { plainLine } from '../../base/text/plain-text.ts';
+import { maskSecrets } from '../../base/text/secrets.ts';
 
 /** Every process that an agent starts inherits this, which is how the warden knows them. */
 const MARK = 'OMH_LANE_MARK';

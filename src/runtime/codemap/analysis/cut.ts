@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../../collections.ts';
+import { groupBy, sum } from '../../base/collections.ts';
 import type { Edge, Link } from '../graph.ts';
 import { outgoing, search } from './cycles.ts';
 

@@ -1,4 +1,4 @@
-import { groupBy } from '../../collections.ts';
+import { groupBy } from '../../base/collections.ts';
 import { byText, type Link } from '../graph.ts';
 
 export const outgoing = <Each extends Link>(links: Iterable<Each>): Map<string, Each[]> =>

@@ -1,4 +1,4 @@
-import { groupBy } from '../../collections.ts';
+import { groupBy } from '../../base/collections.ts';
 import { byText, type Edge, type Link } from '../graph.ts';
 
 /** A link between two groups of files, and the edges that make it. */

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { firstOf, groupBy, memoize } from '../../collections.ts';
+import { firstOf, groupBy, memoize } from '../../base/collections.ts';
 import { type SourceTree, upwards } from '../sources/source-tree.ts';
 import { type Import, type Statement, WHOLE_MODULE } from './language.ts';
 import {

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import picomatch from 'picomatch';
-import { memoize } from '../../collections.ts';
-import { git, splitFields } from '../../git/git.ts';
+import { memoize } from '../../base/collections.ts';
+import { git, splitFields } from '../../system/git/git.ts';
 import type { Skipped } from '../graph.ts';
 
 export interface Selection {

@@ -1,8 +1,8 @@
 import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { firstOf } from '../../collections.ts';
-import { errorCode } from '../../errors.ts';
-import { decodeUserText, readUserText } from '../../files/user-text.ts';
+import { firstOf } from '../../base/collections.ts';
+import { errorCode } from '../../base/errors.ts';
+import { decodeUserText, readUserText } from '../../base/files/user-text.ts';
 
 const MAX_MEGABYTES = 4;
 

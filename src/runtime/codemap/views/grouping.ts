@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { groupBy, sum } from '../../collections.ts';
+import { groupBy, sum } from '../../base/collections.ts';
 
 /** Files that are drawn as one. */
 export interface Group {

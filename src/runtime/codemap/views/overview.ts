@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../../collections.ts';
+import { groupBy, sum } from '../../base/collections.ts';
 import { cheapestCut, costOf } from '../analysis/cut.ts';
 import { findCycles, linksWithin, outgoing } from '../analysis/cycles.ts';
 import { liftEdges } from '../analysis/lift.ts';

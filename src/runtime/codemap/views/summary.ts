@@ -1,6 +1,6 @@
-import { groupBy } from '../../collections.ts';
-import { cellsOf, truncate } from '../../text/cells.ts';
-import { plainLine } from '../../text/plain-text.ts';
+import { groupBy } from '../../base/collections.ts';
+import { cellsOf, truncate } from '../../base/text/cells.ts';
+import { plainLine } from '../../base/text/plain-text.ts';
 import type { CodeMap } from '../graph.ts';
 import { counted } from '../wording.ts';
 

@@ -1,5 +1,5 @@
-import type { PricedCall } from '../../cost/prices.ts';
-import type { Limits } from '../../runs/state/events.ts';
+import type { PricedCall } from '../../base/usage.ts';
+import type { Limits } from '../../engine/state/events.ts';
 
 export const ARMS = ['hermes', 'omh', 'omh-uncalibrated'] as const;
 export type ArmName = (typeof ARMS)[number];

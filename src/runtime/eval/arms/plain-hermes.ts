@@ -1,10 +1,11 @@
-import type { AgentEvent, Route } from '../../agents/agent.ts';
+import type { AgentEvent } from '../../agents/agent.ts';
 import { launchTrusted } from '../../agents/hermes/hermes-agent.ts';
-import { describeError, OmhError } from '../../errors.ts';
+import { describeError, OmhError } from '../../base/errors.ts';
+import type { Cap } from '../../engine/state/events.ts';
 import { toolNames } from '../../hermes/tools.ts';
-import { resolveChain } from '../../routing/resolve.ts';
-import { loadRouting } from '../../routing/settings.ts';
-import type { Cap } from '../../runs/state/events.ts';
+import { resolveChain } from '../../models/routing/resolve.ts';
+import type { Route } from '../../models/routing/route.ts';
+import { loadRouting } from '../../models/routing/settings.ts';
 import { claimIn } from '../claim.ts';
 import type { Arm } from './arm.ts';
 

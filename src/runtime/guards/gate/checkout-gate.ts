@@ -1,17 +1,17 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { OmhError } from '../../errors.ts';
+import { OmhError } from '../../base/errors.ts';
 import { runGate } from '../../evidence/gate.ts';
 import type { Receipt } from '../../evidence/receipt.ts';
-import { withWorkingTree } from '../../git/main-checkout.ts';
-import type { Repository } from '../../git/repository.ts';
-import { copyIndex } from '../../git/scratch-index.ts';
-import { setAside } from '../../git/work.ts';
-import type { Worktree } from '../../git/worktree.ts';
-import { ownIndex, writeNotes } from '../../git/worktree-notes.ts';
-import { readProjectSettings, SETTINGS_FILE } from '../../project/settings.ts';
-import { isTrusted } from '../../project/trust.ts';
+import { withWorkingTree } from '../../system/git/main-checkout.ts';
+import type { Repository } from '../../system/git/repository.ts';
+import { copyIndex } from '../../system/git/scratch-index.ts';
+import { setAside } from '../../system/git/work.ts';
+import type { Worktree } from '../../system/git/worktree.ts';
+import { ownIndex, writeNotes } from '../../system/git/worktree-notes.ts';
+import { readProjectSettings, SETTINGS_FILE } from '../../system/project/settings.ts';
+import { isTrusted } from '../../system/project/trust.ts';
 import { newLogPath, recordReceipt } from './passes.ts';
 
 const DEFAULT_MINUTES = 60;

@@ -1,10 +1,10 @@
 import { sep } from 'node:path';
+import { gateFeedback } from '../../evidence/feedback.ts';
 import { runGate } from '../../evidence/gate.ts';
 import { judgeReceipt, type Receipt } from '../../evidence/receipt.ts';
-import { treeOf } from '../../git/commits.ts';
-import { readContent } from '../../git/work.ts';
-import { openWorktree } from '../../git/worktree.ts';
-import { gateFeedback } from '../../runs/driver/gate-failure.ts';
+import { treeOf } from '../../system/git/commits.ts';
+import { readContent } from '../../system/git/work.ts';
+import { openWorktree } from '../../system/git/worktree.ts';
 import type { Guard } from '../judge.ts';
 import { newLogPath } from './passes.ts';
 import { releasesIn } from './releases.ts';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { digest } from '../../digest.ts';
+import { digest } from '../../base/digest.ts';
+import { makePrivateDir } from '../../base/files/atomic-write.ts';
 import { judgeReceipt, type Receipt } from '../../evidence/receipt.ts';
-import { makePrivateDir } from '../../files/atomic-write.ts';
-import type { Repository } from '../../git/repository.ts';
+import type { Repository } from '../../system/git/repository.ts';
 import { guardPath, readRecord, removeOldFiles, writeRecord } from '../records.ts';
 
 const passPath = ({ commonDir }: Repository, command: string, tree: string): string =>

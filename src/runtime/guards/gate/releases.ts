@@ -1,9 +1,9 @@
-import { scriptCall } from '../../evidence/package-scripts.ts';
-import { runGit } from '../../git/git.ts';
 import { hasRole } from '../../hermes/tools.ts';
+import { runGit } from '../../system/git/git.ts';
+import { scriptCall } from '../../system/project/package-scripts.ts';
+import { onlyReads } from '../../system/shell/readers.ts';
+import { folderAt, type Step, stepsOf } from '../../system/shell/steps.ts';
 import type { GuardedCall } from '../call.ts';
-import { onlyReads } from '../shell/readers.ts';
-import { folderAt, type Step, stepsOf } from '../shell/steps.ts';
 
 /** A command that takes work out of the working tree. */
 export interface Release {

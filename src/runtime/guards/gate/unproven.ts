@@ -1,7 +1,7 @@
 import { normalize } from 'node:path';
-import { type Checkout, git, splitFields } from '../../git/git.ts';
-import { listNames } from '../../text/list-names.ts';
-import { quoteText } from '../../text/quote.ts';
+import { listNames } from '../../base/text/list-names.ts';
+import { quoteText } from '../../base/text/quote.ts';
+import { type Checkout, git, splitFields } from '../../system/git/git.ts';
 import type { Release } from './releases.ts';
 
 export const GATE_LABEL = '[OMH Gate]';

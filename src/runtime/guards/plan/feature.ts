@@ -1,4 +1,4 @@
-import { spellCommand } from '../../chat/command-spelling.ts';
+import { spellCommand } from '../../hermes/bridge/command-spelling.ts';
 import type { BridgeContext, BridgeFeature } from '../../hermes/bridge/feature.ts';
 import { isOn } from '../switches.ts';
 import type { PlanMode } from './mode.ts';

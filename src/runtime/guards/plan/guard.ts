@@ -1,9 +1,9 @@
+import { quoteText } from '../../base/text/quote.ts';
 import { hasRole, toolNames } from '../../hermes/tools.ts';
-import { quoteText } from '../../text/quote.ts';
+import { onlyReads } from '../../system/shell/readers.ts';
+import { flatten, scanShell } from '../../system/shell/scan.ts';
 import type { GuardedCall } from '../call.ts';
 import type { Guard } from '../judge.ts';
-import { onlyReads } from '../shell/readers.ts';
-import { flatten, scanShell } from '../shell/scan.ts';
 
 const READERS = new Set([
   ...toolNames(

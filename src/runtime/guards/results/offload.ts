@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { writeAtomically } from '../../files/atomic-write.ts';
-import { maskSecrets } from '../../text/secrets.ts';
+import { writeAtomically } from '../../base/files/atomic-write.ts';
+import { maskSecrets } from '../../base/text/secrets.ts';
 import { guardPath, removeOldFiles } from '../records.ts';
 
 const PREVIEW_CHARACTERS = 1500;

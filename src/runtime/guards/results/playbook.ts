@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { packagePath } from '../../base/paths.ts';
 import { findExecutable } from '../../hermes/locate.ts';
 import { hasRole } from '../../hermes/tools.ts';
-import { packagePath } from '../../paths.ts';
 import type { GuardedCall } from '../call.ts';
 import { isOn } from '../switches.ts';
 

@@ -1,5 +1,5 @@
+import { cachedByFile } from '../../base/files/file-cache.ts';
 import { hasRole, spellingsOf, toolNames } from '../../hermes/tools.ts';
-import { cachedByFile } from '../../skills/file-cache.ts';
 import type { GuardedCall } from '../call.ts';
 import type { Guard } from '../judge.ts';
 import { type Search, searchRules } from './matcher.ts';

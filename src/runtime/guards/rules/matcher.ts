@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import { OmhError } from '../../errors.ts';
+import { OmhError } from '../../base/errors.ts';
+import { packagePath } from '../../base/paths.ts';
 import { inspectHermes } from '../../hermes/installation.ts';
 import { findHermes } from '../../hermes/locate.ts';
-import { packagePath } from '../../paths.ts';
-import { createQueue } from '../../processes/queue.ts';
+import { createQueue } from '../../system/processes/queue.ts';
 
 /** The script keeps to a shorter limit of its own. This one holds if it cannot. */
 const PATIENCE_MS = 8000;

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { type FieldPath, fieldError, validate } from '../../files/document.ts';
-import { parseJsonDocument } from '../../files/json-document.ts';
-import { readUserText } from '../../files/user-text.ts';
-import { omhHome } from '../../paths.ts';
-import { didYouMean } from '../../text/suggest.ts';
+import { type FieldPath, fieldError, validate } from '../../base/files/document.ts';
+import { parseJsonDocument } from '../../base/files/json-document.ts';
+import { readUserText } from '../../base/files/user-text.ts';
+import { omhHome } from '../../base/paths.ts';
+import { didYouMean } from '../../base/text/suggest.ts';
 import { checkPatterns } from './matcher.ts';
 
 const FORMAT = 'omh_toolcall_rules/v1';

@@ -1,12 +1,12 @@
-import { type ChatEvent, chatStream } from '../../chat/events.ts';
-import { type OpenWindow, openWindows, WINDOWS_STREAM } from '../../chat/windows.ts';
-import type { EventLog } from '../../log/event-log.ts';
-import { isAlive } from '../../processes/identity.ts';
-import { wrapText } from '../../text/wrap.ts';
+import type { EventLog } from '../../base/log/event-log.ts';
+import { wrapText } from '../../base/text/wrap.ts';
+import { isAlive } from '../../system/processes/identity.ts';
 import { addressesOf, keepAddress } from './address-book.ts';
+import { type ChatEvent, chatStream } from './chat-events.ts';
 import type { Conversation } from './conversation.ts';
 import type { BridgeContext } from './feature.ts';
 import type { Peer } from './peer.ts';
+import { type OpenWindow, openWindows, WINDOWS_STREAM } from './windows.ts';
 
 /** The actions that go to one conversation. */
 const ADDRESSED = ['show', 'inject_when_idle'];

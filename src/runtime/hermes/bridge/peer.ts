@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { describeError } from '../../errors.ts';
+import { describeError } from '../../base/errors.ts';
 
 /** One JSON object a line, the same both ways. A request without an id wants no answer. */
 interface Message {

@@ -1,7 +1,7 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
-import { describeError } from '../../errors.ts';
-import type { EventLog } from '../../log/event-log.ts';
-import { plainText } from '../../text/plain-text.ts';
+import { describeError } from '../../base/errors.ts';
+import type { EventLog } from '../../base/log/event-log.ts';
+import { plainText } from '../../base/text/plain-text.ts';
 import { Contexts } from './contexts.ts';
 import type { Conversation } from './conversation.ts';
 import type { BridgeContext, BridgeFeature, ScreenStart } from './feature.ts';

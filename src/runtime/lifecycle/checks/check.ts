@@ -1,4 +1,4 @@
-import { describeError, OmhError } from '../../errors.ts';
+import { describeError, OmhError } from '../../base/errors.ts';
 import type { Change } from '../../hermes/change.ts';
 
 export interface Finding {

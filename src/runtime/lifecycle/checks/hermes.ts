@@ -5,6 +5,9 @@ import * as z from 'zod';
 import { hermesForLanes } from '../../agents/hermes/private-copy.ts';
 import { keptTrial, nameOf, PARTS, whatIsOff } from '../../agents/hermes/trial/record.ts';
 import { requireTrust, tryAgain } from '../../agents/hermes/trial/trust.ts';
+import { statePath } from '../../base/paths.ts';
+import { readSettings } from '../../base/settings.ts';
+import { listNames } from '../../base/text/list-names.ts';
 import { hermesConfigPath, readHermesConfig } from '../../hermes/config.ts';
 import { connectionChanges, pluginFolder } from '../../hermes/connect.ts';
 import { isPluginEnabled } from '../../hermes/enable-plugin.ts';
@@ -15,11 +18,14 @@ import { programCommand, usersHermes } from '../../hermes/programs.ts';
 import { holdsSetting } from '../../hermes/revert-config.ts';
 import { SESSION_PLUGIN, sessionPluginEnv } from '../../hermes/session-plugin.ts';
 import { configText } from '../../hermes/write-config.ts';
-import { hasProvider, installProvider, PROVIDER_SETTING, providerDir, providerFolder } from '../../memory/provider.ts';
-import { statePath } from '../../paths.ts';
-import { cleanEnvironment } from '../../processes/environment.ts';
-import { readSettings } from '../../settings.ts';
-import { listNames } from '../../text/list-names.ts';
+import {
+  hasProvider,
+  installProvider,
+  PROVIDER_SETTING,
+  providerDir,
+  providerFolder,
+} from '../../knowledge/memory/provider.ts';
+import { cleanEnvironment } from '../../system/processes/environment.ts';
 import { ownVersion } from '../update/installation.ts';
 import { type Finding, fail, mendable, ok, REINSTALL, warn } from './check.ts';
 

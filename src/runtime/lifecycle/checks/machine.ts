@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { execa } from 'execa';
-import { git, OLDEST_GIT } from '../../git/git.ts';
+import { omhCommand, packagePath } from '../../base/paths.ts';
+import { listNames } from '../../base/text/list-names.ts';
 import { findExecutable } from '../../hermes/locate.ts';
-import { omhCommand, packagePath } from '../../paths.ts';
-import { listNames } from '../../text/list-names.ts';
+import { git, OLDEST_GIT } from '../../system/git/git.ts';
 import { ownVersion } from '../update/installation.ts';
 import { type Finding, fail, ok, REINSTALL, warn } from './check.ts';
 

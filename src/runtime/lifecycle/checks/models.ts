@@ -1,10 +1,10 @@
-import type { Owner } from '../../agents/agent.ts';
-import { describeBilling, OWNER_TITLES, OWNERS } from '../../agents/owner-names.ts';
 import { agentFor } from '../../agents/owners.ts';
-import { describeModel, modelStatus } from '../../embeddings/install.ts';
-import { CATEGORIES } from '../../routing/categories.ts';
-import { resolveChain } from '../../routing/resolve.ts';
-import { loadRouting } from '../../routing/settings.ts';
+import { describeModel, modelStatus } from '../../knowledge/embeddings/install.ts';
+import type { Owner } from '../../models/owners.ts';
+import { describeBilling, OWNER_TITLES, OWNERS } from '../../models/owners.ts';
+import { CATEGORIES } from '../../models/routing/categories.ts';
+import { resolveChain } from '../../models/routing/resolve.ts';
+import { loadRouting } from '../../models/routing/settings.ts';
 import { type Finding, fail, ok, warn } from './check.ts';
 
 /** No call is made, so a key without credit looks like any other. */

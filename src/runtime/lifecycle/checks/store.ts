@@ -1,9 +1,9 @@
 import { chmodSync, statSync } from 'node:fs';
 import Database from 'libsql';
-import { describeError } from '../../errors.ts';
+import { describeError } from '../../base/errors.ts';
+import { EventLog } from '../../base/log/event-log.ts';
+import { statePath } from '../../base/paths.ts';
 import { readFootprints } from '../../hermes/footprint.ts';
-import { EventLog } from '../../log/event-log.ts';
-import { statePath } from '../../paths.ts';
 import { type Finding, fail, mendable, ok } from './check.ts';
 
 export function checkStore(): Finding {

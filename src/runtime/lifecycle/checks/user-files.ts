@@ -1,12 +1,12 @@
 import { readAgentSettings } from '../../agents/settings.ts';
+import { readSettings } from '../../base/settings.ts';
 import { readRules, rulesPath } from '../../guards/rules/rules-file.ts';
 import { isOn } from '../../guards/switches.ts';
-import { openLibrary } from '../../habits/library.ts';
-import { findProject } from '../../memory/places.ts';
-import { openMemory } from '../../memory/records/store.ts';
-import { readProjectSettings } from '../../project/settings.ts';
-import { readLearningSettings } from '../../routing/learning/settings.ts';
-import { readSettings } from '../../settings.ts';
+import { findProject } from '../../knowledge/memory/places.ts';
+import { openMemory } from '../../knowledge/memory/records/store.ts';
+import { readLearningSettings } from '../../models/learning/settings.ts';
+import { openLibrary } from '../../reflexes/library.ts';
+import { readProjectSettings } from '../../system/project/settings.ts';
 import { type Finding, fail, ok, warn } from './check.ts';
 
 const andMore = ([first, ...rest]: readonly string[]): string =>

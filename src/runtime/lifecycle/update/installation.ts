@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { writeAtomically } from '../../files/atomic-write.ts';
-import { packagePath } from '../../paths.ts';
+import { writeAtomically } from '../../base/files/atomic-write.ts';
+import { packagePath } from '../../base/paths.ts';
 
 export const PACKAGE_NAME = 'oh-my-hermes';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { InputError } from '../../errors.ts';
+import { InputError } from '../../base/errors.ts';
 
 const GIT_URL = /^(?:git\+(?:https?|ssh|file):\/\/|git:\/\/|github:[\w.-]+\/)\S/;
 /** Whoever holds these names on a registry, it is not this project. */

@@ -2,10 +2,10 @@ import { accessSync, constants, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { InputError, OmhError } from '../../errors.ts';
-import { git } from '../../git/git.ts';
-import { cleanEnvironment } from '../../processes/environment.ts';
-import { maskSecrets } from '../../text/secrets.ts';
+import { InputError, OmhError } from '../../base/errors.ts';
+import { maskSecrets } from '../../base/text/secrets.ts';
+import { git } from '../../system/git/git.ts';
+import { cleanEnvironment } from '../../system/processes/environment.ts';
 import { type Installation, PACKAGE_NAME, writeOrigin } from './installation.ts';
 import { parseSource } from './source.ts';
 

@@ -1,12 +1,12 @@
-import { commandsOf } from '../../runs/graph/node.ts';
-import type { Plan } from '../../runs/plan/read-plan.ts';
+import { VERIFIER } from '../../engine/definitions/verifier.ts';
+import { commandsOf } from '../../engine/graph/node.ts';
+import type { Plan } from '../../engine/plan/read-plan.ts';
 import { ask, gateVerdict, Halt, passed, requireGate, together } from '../flow/steps.ts';
 import type { Flow, Steps, Workflow } from '../flow/workflow.ts';
 import { describeFinding, findingsReport } from '../parts/findings.ts';
 import { obtainPlan } from '../parts/plans.ts';
 import { bullets, material, paragraphs, section } from '../parts/prose.ts';
 import { reaches, riskOf } from '../parts/risk.ts';
-import { VERIFIER } from '../verifier.ts';
 import { reviewChanges } from './fan-out.ts';
 import { interviewUser } from './interview.ts';
 import { build, RETRIES, scopeOf } from './loop.ts';

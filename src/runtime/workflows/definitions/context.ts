@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { describeError, InputError } from '../../errors.ts';
-import { checkTerm, formatTerm, isSameName, readTerms, type Term } from '../../memory/terms.ts';
-import { isYes } from '../../runs/state/state.ts';
+import { describeError, InputError } from '../../base/errors.ts';
+import { isYes } from '../../engine/state/state.ts';
+import { checkTerm, formatTerm, isSameName, readTerms, type Term } from '../../knowledge/memory/terms.ts';
 import { ask, consult, Halt, meansDone } from '../flow/steps.ts';
 import type { Workflow } from '../flow/workflow.ts';
 import { checkSources, sources } from '../parts/citations.ts';

@@ -1,12 +1,12 @@
-import type { PastResult } from '../../runs/graph/expander.ts';
-import { lanesOf, writesOf } from '../../runs/graph/node.ts';
-import type { Plan } from '../../runs/plan/read-plan.ts';
-import { listNames } from '../../text/list-names.ts';
+import { listNames } from '../../base/text/list-names.ts';
+import { VERIFIER } from '../../engine/definitions/verifier.ts';
+import type { PastResult } from '../../engine/graph/expander.ts';
+import { lanesOf, writesOf } from '../../engine/graph/node.ts';
+import type { Plan } from '../../engine/plan/read-plan.ts';
 import { gateVerdict, Halt, passed, requireGate, together } from '../flow/steps.ts';
 import type { Flow, Steps, Workflow } from '../flow/workflow.ts';
 import { obtainPlan } from '../parts/plans.ts';
 import { bullets, gateOutput, material, paragraphs, section } from '../parts/prose.ts';
-import { VERIFIER } from '../verifier.ts';
 
 export const RETRIES = 3;
 /** Rounds that may pass without fewer failing tests. Counting only equal errors would let varied ones go on. */

@@ -1,6 +1,6 @@
-import type { PastResult } from '../../runs/graph/expander.ts';
-import type { CommandNode } from '../../runs/graph/node.ts';
-import { listNames } from '../../text/list-names.ts';
+import { listNames } from '../../base/text/list-names.ts';
+import type { PastResult } from '../../engine/graph/expander.ts';
+import type { CommandNode } from '../../engine/graph/node.ts';
 import { ask, gateVerdict, Halt, passed, requireGate, together } from '../flow/steps.ts';
 import type { Workflow } from '../flow/workflow.ts';
 import { background, paragraphs, section } from '../parts/prose.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { PLAN_FORMAT } from '../../runs/definitions/planner.ts';
+import { PLAN_FORMAT } from '../../engine/definitions/planner.ts';
 import { consult, consultAll, Halt, whyNoAnswer } from '../flow/steps.ts';
 import type { AgreedPlan, Flow, Steps, Workflow } from '../flow/workflow.ts';
 import { tryPlan } from '../parts/plans.ts';

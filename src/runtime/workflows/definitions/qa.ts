@@ -1,7 +1,7 @@
+import { listNames } from '../../base/text/list-names.ts';
+import type { PastResult } from '../../engine/graph/expander.ts';
+import type { GraphNode } from '../../engine/graph/node.ts';
 import { judgeReceipt } from '../../evidence/receipt.ts';
-import type { PastResult } from '../../runs/graph/expander.ts';
-import type { GraphNode } from '../../runs/graph/node.ts';
-import { listNames } from '../../text/list-names.ts';
 import { gateVerdict, Halt, passed, requireGate, together } from '../flow/steps.ts';
 import type { Flow, Steps, Workflow } from '../flow/workflow.ts';
 import { background, gateOutput, paragraphs, section } from '../parts/prose.ts';

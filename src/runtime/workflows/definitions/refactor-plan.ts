@@ -1,11 +1,11 @@
+import { InputError } from '../../base/errors.ts';
+import { omhCommand } from '../../base/paths.ts';
+import { listNames } from '../../base/text/list-names.ts';
 import { type Comparison, compareGraphs } from '../../codemap/compare.ts';
 import type { CodeMap, Finding } from '../../codemap/graph.ts';
-import { InputError } from '../../errors.ts';
-import { omhCommand } from '../../paths.ts';
-import type { PastResult } from '../../runs/graph/expander.ts';
-import type { CommandNode, GraphNode } from '../../runs/graph/node.ts';
-import { branchOf } from '../../runs/places.ts';
-import { listNames } from '../../text/list-names.ts';
+import type { PastResult } from '../../engine/graph/expander.ts';
+import type { CommandNode, GraphNode } from '../../engine/graph/node.ts';
+import { branchOf } from '../../engine/places.ts';
 import { gateVerdict, Halt, passed, requireGate, together } from '../flow/steps.ts';
 import type { Workflow } from '../flow/workflow.ts';
 import { bullets, paragraphs, section } from '../parts/prose.ts';

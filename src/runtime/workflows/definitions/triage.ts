@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { InputError } from '../../errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { consult } from '../flow/steps.ts';
 import type { Flow, Steps, Workflow } from '../flow/workflow.ts';
 import { type Backlog, namesBacklog, readBacklog, withoutItems } from '../parts/backlog.ts';

@@ -1,7 +1,7 @@
-import { InputError } from '../../errors.ts';
-import { requireRepository } from '../../git/repository.ts';
-import type { RunDefinition } from '../../runs/definitions/definition.ts';
-import type { RunState } from '../../runs/state/state.ts';
+import { InputError } from '../../base/errors.ts';
+import type { RunDefinition } from '../../engine/definitions/definition.ts';
+import type { RunState } from '../../engine/state/state.ts';
+import { requireRepository } from '../../system/git/repository.ts';
 import { CATALOG, type CatalogEntry } from '../catalog.ts';
 import { handoffOf } from './handoff.ts';
 import { type GivenOptions, readOptions } from './options.ts';

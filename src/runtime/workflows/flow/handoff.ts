@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { InputError } from '../../errors.ts';
-import type { Repository } from '../../git/repository.ts';
-import { artifactPath } from '../../runs/places.ts';
-import { standingOf } from '../../runs/standing.ts';
-import type { RunState } from '../../runs/state/state.ts';
-import { artifactsOf } from '../../runs/views/run-json.ts';
-import { maskingStrings } from '../../text/secrets.ts';
+import { InputError } from '../../base/errors.ts';
+import { maskingStrings } from '../../base/text/secrets.ts';
+import { artifactPath } from '../../engine/places.ts';
+import { standingOf } from '../../engine/standing.ts';
+import type { RunState } from '../../engine/state/state.ts';
+import { artifactsOf } from '../../engine/views/run-json.ts';
+import type { Repository } from '../../system/git/repository.ts';
 import type { Handoff } from './workflow.ts';
 
 const FILE = 'handoff.json';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { InputError } from '../../errors.ts';
-import { plainLine } from '../../text/plain-text.ts';
+import { InputError } from '../../base/errors.ts';
+import { plainLine } from '../../base/text/plain-text.ts';
 import type { OptionName } from '../option-help.ts';
 
 const count = (most: number) => {

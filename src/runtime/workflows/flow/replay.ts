@@ -1,6 +1,6 @@
-import { OmhError } from '../../errors.ts';
-import type { ExpanderInput, Expansion } from '../../runs/graph/expander.ts';
-import { commandsOf, type ExpandNode, type GraphNode, lanesOf, writesOf } from '../../runs/graph/node.ts';
+import { OmhError } from '../../base/errors.ts';
+import type { ExpanderInput, Expansion } from '../../engine/graph/expander.ts';
+import { commandsOf, type ExpandNode, type GraphNode, lanesOf, writesOf } from '../../engine/graph/node.ts';
 import { CATALOG } from '../catalog.ts';
 import { handoffFile } from './handoff.ts';
 import type { Options } from './options.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import type { PastResult } from '../../engine/graph/expander.ts';
+import type { AgentNode, AskNode, GraphNode } from '../../engine/graph/node.ts';
 import { judgeReceipt } from '../../evidence/receipt.ts';
-import type { PastResult } from '../../runs/graph/expander.ts';
-import type { AgentNode, AskNode, GraphNode } from '../../runs/graph/node.ts';
 import type { Flow, Steps } from './workflow.ts';
 
 export type Role = Omit<AgentNode, 'kind' | 'schema'>;

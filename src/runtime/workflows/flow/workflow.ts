@@ -1,7 +1,7 @@
-import type { Repository } from '../../git/repository.ts';
-import type { RunDefinition } from '../../runs/definitions/definition.ts';
-import type { Expansion, PastResult } from '../../runs/graph/expander.ts';
-import type { GraphNode } from '../../runs/graph/node.ts';
+import type { RunDefinition } from '../../engine/definitions/definition.ts';
+import type { Expansion, PastResult } from '../../engine/graph/expander.ts';
+import type { GraphNode } from '../../engine/graph/node.ts';
+import type { Repository } from '../../system/git/repository.ts';
 import type { Options } from './options.ts';
 
 /** What one run leaves for the next, which names it with `--from`. */

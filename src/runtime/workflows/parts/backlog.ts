@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { InputError } from '../../errors.ts';
-import { readUserText } from '../../files/user-text.ts';
-import { plainLine, plainText } from '../../text/plain-text.ts';
+import { InputError } from '../../base/errors.ts';
+import { readUserText } from '../../base/files/user-text.ts';
+import { plainLine, plainText } from '../../base/text/plain-text.ts';
 
 const MAX_BYTES = 512 * 1024;
 const MAX_ITEMS = 500;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { PastResult } from '../../runs/graph/expander.ts';
+import type { PastResult } from '../../engine/graph/expander.ts';
 import type { Flow } from '../flow/workflow.ts';
 import { words } from './prose.ts';
 

@@ -1,6 +1,6 @@
-import { describeError, InputError } from '../../errors.ts';
-import { PLAN_FORMAT, planIn } from '../../runs/definitions/planner.ts';
-import type { Plan } from '../../runs/plan/read-plan.ts';
+import { describeError, InputError } from '../../base/errors.ts';
+import { PLAN_FORMAT, planIn } from '../../engine/definitions/planner.ts';
+import type { Plan } from '../../engine/plan/read-plan.ts';
 import { Halt, together, whyNoAnswer } from '../flow/steps.ts';
 import type { Flow, Steps } from '../flow/workflow.ts';
 import { background, paragraphs } from './prose.ts';

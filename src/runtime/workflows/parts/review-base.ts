@@ -1,8 +1,8 @@
-import { InputError } from '../../errors.ts';
-import { git } from '../../git/git.ts';
-import { readCheckoutState } from '../../git/main-checkout.ts';
-import { type Repository, resolveCommit } from '../../git/repository.ts';
-import { plainLine } from '../../text/plain-text.ts';
+import { InputError } from '../../base/errors.ts';
+import { plainLine } from '../../base/text/plain-text.ts';
+import { git } from '../../system/git/git.ts';
+import { readCheckoutState } from '../../system/git/main-checkout.ts';
+import { type Repository, resolveCommit } from '../../system/git/repository.ts';
 
 const TRUNKS = ['origin/HEAD', 'main', 'master'];
 

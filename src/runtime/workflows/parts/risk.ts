@@ -1,5 +1,5 @@
-import { commandsOf, lanesOf, writesOf } from '../../runs/graph/node.ts';
-import type { Plan } from '../../runs/plan/read-plan.ts';
+import { commandsOf, lanesOf, writesOf } from '../../engine/graph/node.ts';
+import type { Plan } from '../../engine/plan/read-plan.ts';
 import type { AgreedPlan } from '../flow/workflow.ts';
 
 const LEVELS = ['low', 'medium', 'high', 'destructive'] as const;

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { digest } from '../../../digest.ts';
-import { readJsonFile, writeJsonFile } from '../../../files/json-file.ts';
+import { digest } from '../../../base/digest.ts';
+import { readJsonFile, writeJsonFile } from '../../../base/files/json-file.ts';
+import { packagePath, statePath } from '../../../base/paths.ts';
 import type { HermesInstallation } from '../../../hermes/installation.ts';
-import { packagePath, statePath } from '../../../paths.ts';
 
 /** What the trial looks at. Without a part that has no `off`, no lane runs. Without another, only that is off. */
 export const PARTS = {

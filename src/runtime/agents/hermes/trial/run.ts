@@ -1,13 +1,13 @@
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { addUsage, NO_USAGE, totalTokens } from '../../../cost/usage.ts';
-import { writeAtomically } from '../../../files/atomic-write.ts';
+import { writeAtomically } from '../../../base/files/atomic-write.ts';
+import { addUsage, NO_USAGE, totalTokens } from '../../../base/usage.ts';
 import { hermesConfigPath } from '../../../hermes/config.ts';
 import { type HermesInstallation, releaseOf } from '../../../hermes/installation.ts';
-import { offlineEnvironment, writeOfflineHome } from '../../../scripted-model/offline-home.ts';
-import type { Answer, ModelRequest, Refusal } from '../../../scripted-model/script.ts';
-import { type ScriptedModel, startScriptedModel } from '../../../scripted-model/server.ts';
+import { offlineEnvironment, writeOfflineHome } from '../../../models/scripted/offline-home.ts';
+import type { Answer, ModelRequest, Refusal } from '../../../models/scripted/script.ts';
+import { type ScriptedModel, startScriptedModel } from '../../../models/scripted/server.ts';
 import type { AgentEvent, AgentOutcome, AgentProcess, AgentTask, ToolCall } from '../../agent.ts';
 import { launchHermes } from '../launch.ts';
 import { toolsFor } from '../tools.ts';

@@ -1,10 +1,10 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OmhError } from '../../../errors.ts';
-import { writeJsonFile } from '../../../files/json-file.ts';
+import { OmhError } from '../../../base/errors.ts';
+import { writeJsonFile } from '../../../base/files/json-file.ts';
 import type { HermesInstallation } from '../../../hermes/installation.ts';
 import type { Hermes } from '../../../hermes/programs.ts';
-import { identifyProcess, isAlive } from '../../../processes/identity.ts';
+import { identifyProcess, isAlive } from '../../../system/processes/identity.ts';
 import { claudeAgent } from '../../claude-code/claude-agent.ts';
 import { codexAgent } from '../../codex/codex-agent.ts';
 import { canUsePrivateCopy, hermesForLanes } from '../private-copy.ts';

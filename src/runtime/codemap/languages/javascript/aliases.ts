@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { memoize } from '../../../collections.ts';
+import { memoize } from '../../../base/collections.ts';
 import { type SourceTree, upwards } from '../../sources/source-tree.ts';
 import { asList, asTable, asText, asTexts, type Table } from '../settings-values.ts';
 import { matchPatterns, parseLooseJson } from './settings.ts';

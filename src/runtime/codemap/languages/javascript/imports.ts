@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { firstOf } from '../../../collections.ts';
+import { firstOf } from '../../../base/collections.ts';
 import type { SourceTree } from '../../sources/source-tree.ts';
 import type { Import } from '../language.ts';
 import { asTable } from '../settings-values.ts';

@@ -1,7 +1,7 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { parse as parseYaml } from 'yaml';
-import { firstOf, groupBy, memoize } from '../../../collections.ts';
+import { firstOf, groupBy, memoize } from '../../../base/collections.ts';
 import { type SourceTree, upwards } from '../../sources/source-tree.ts';
 import { asTable, asText, asTexts, type Table, valueAt } from '../settings-values.ts';
 import { matchPatterns, parseLooseJson } from './settings.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { firstOf, memoize } from '../../../collections.ts';
+import { firstOf, memoize } from '../../../base/collections.ts';
 import type { SourceTree } from '../../sources/source-tree.ts';
 import { type Import, WHOLE_MODULE } from '../language.ts';
 import { loadGrammar } from '../tree-sitter.ts';

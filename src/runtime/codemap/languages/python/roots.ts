@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import { memoize } from '../../../collections.ts';
+import { memoize } from '../../../base/collections.ts';
 import { type SourceTree, upwards } from '../../sources/source-tree.ts';
 import { asList, asTable, asTexts, valueAt } from '../settings-values.ts';
 

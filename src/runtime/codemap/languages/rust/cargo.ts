@@ -1,6 +1,6 @@
 import { basename, join, relative, resolve } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import { firstOf, memoize } from '../../../collections.ts';
+import { firstOf, memoize } from '../../../base/collections.ts';
 import { type SourceTree, upwards } from '../../sources/source-tree.ts';
 import { asList, asTable, asText, asTexts, type Table, valueAt } from '../settings-values.ts';
 

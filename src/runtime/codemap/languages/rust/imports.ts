@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { firstOf, groupBy } from '../../../collections.ts';
+import { firstOf, groupBy } from '../../../base/collections.ts';
 import type { SourceTree } from '../../sources/source-tree.ts';
 import { type Import, WHOLE_MODULE } from '../language.ts';
 import { loadGrammar } from '../tree-sitter.ts';

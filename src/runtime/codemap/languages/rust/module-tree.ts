@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { memoize } from '../../../collections.ts';
+import { memoize } from '../../../base/collections.ts';
 import type { SourceTree } from '../../sources/source-tree.ts';
 import type { Import } from '../language.ts';
 import type { CargoPackage } from './cargo.ts';

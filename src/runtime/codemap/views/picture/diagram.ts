@@ -1,4 +1,4 @@
-import { groupBy } from '../../../collections.ts';
+import { groupBy } from '../../../base/collections.ts';
 import { counted } from '../../wording.ts';
 import type { Arrow, Box, Overview } from '../overview.ts';
 import { shortenPath } from '../summary.ts';

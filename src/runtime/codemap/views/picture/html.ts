@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../../../paths.ts';
+import { packagePath } from '../../../base/paths.ts';
 import type { CodeMap, Finding } from '../../graph.ts';
 import { counted } from '../../wording.ts';
 import type { Overview } from '../overview.ts';

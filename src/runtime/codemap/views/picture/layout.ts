@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../../../collections.ts';
+import { groupBy, sum } from '../../../base/collections.ts';
 import type { Arrow, Box } from '../overview.ts';
 import { type Slot, straighten, untangle } from './slots.ts';
 

@@ -1,4 +1,4 @@
-import { plainText } from '../../../text/plain-text.ts';
+import { plainText } from '../../../base/text/plain-text.ts';
 
 /** SVG or HTML that is known to be safe. Anything else that goes into a tag is escaped. */
 export interface Markup {

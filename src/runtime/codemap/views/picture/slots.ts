@@ -1,4 +1,4 @@
-import { sum } from '../../../collections.ts';
+import { sum } from '../../../base/collections.ts';
 
 const SWEEPS = 24;
 

@@ -1,5 +1,5 @@
-import { cellsOf, truncate } from '../../../text/cells.ts';
-import { plainLine } from '../../../text/plain-text.ts';
+import { cellsOf, truncate } from '../../../base/text/cells.ts';
+import { plainLine } from '../../../base/text/plain-text.ts';
 import type { Finding } from '../../graph.ts';
 import type { Arrow } from '../overview.ts';
 import { type Attributes, type Markup, tag } from './markup.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../collections.ts';
+import { groupBy } from '../../../base/collections.ts';
 import type { CodeMap, Finding } from '../../graph.ts';
 import { counted } from '../../wording.ts';
 import type { Box, Overview } from '../overview.ts';

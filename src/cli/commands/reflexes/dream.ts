@@ -1,0 +1,40 @@
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { InputError } from '../../../runtime/base/errors.ts';
+import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { ReviewQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { dream } from '../../../runtime/reflexes/dream/dream.ts';
+import { isDreamOn, switchDream } from '../../../runtime/reflexes/dream/nights.ts';
+import type { Invocation } from '../../command.ts';
+import { report } from '../../output.ts';
+
+export function run({ args: [state], flags }: Invocation): void {
+  if (state !== undefined && state !== 'on' && state !== 'off') {
+    throw new InputError(`"${plainLine(state)}" is neither on nor off.`, 'Use `omh habits dream on` or `off`.');
+  }
+  if (state === 'on') requirePerson('turn the dream on');
+  const log = new EventLog();
+  if (state) switchDream(log, state === 'on');
+  const enabled = isDreamOn(log);
+  if (state || !enabled) {
+    const said = enabled
+      ? 'The dream is on. It runs at most once a day.'
+      : 'The dream is off. Turn it on with `omh habits dream on`.';
+    report(flags, { enabled, sessions: 0, suggestions: [] }, () => said);
+    return;
+  }
+
+  const { sessions, proposed } = dream(new ReviewQueue(log), process.cwd());
+  const suggestions = proposed.map(({ id, kind, text, body, source }) => {
+    return { id, kind, name: (body as { name: string }).name, text, evidence: source.detail };
+  });
+  report(flags, { enabled, sessions, suggestions }, () =>
+    [
+      `Read ${sessions} ${sessions === 1 ? 'session' : 'sessions'}.${suggestions.length > 0 ? '' : ' Nothing new to suggest.'}`,
+      ...suggestions.flatMap(({ id, kind, name, text, evidence }) => [
+        plainLine(`${text} (${evidence})`),
+        kind === 'reflex' ? `  omh habits show ${name}` : `  omh memory show ${id}`,
+      ]),
+    ].join('\n'),
+  );
+}

@@ -1,0 +1,35 @@
+import { requirePerson } from '../../../runtime/base/consent.ts';
+import { InputError, OmhError } from '../../../runtime/base/errors.ts';
+import { approve } from '../../../runtime/chat/inbox/decide.ts';
+import { type Leave, proposeReflex, withdrawConsent } from '../../../runtime/reflexes/consent.ts';
+import { syncCronJobs } from '../../../runtime/reflexes/cron.ts';
+import { describeReflex } from '../../../runtime/reflexes/format/describe.ts';
+import type { Invocation } from '../../command.ts';
+import { progress, report } from '../../output.ts';
+import { canPrompt, confirm } from '../../prompts.ts';
+import { habitsHere, summaryOf } from './habits-here.ts';
+
+/** Shows what the yes covers, and records it in the review queue in place of any earlier one. */
+export async function giveLeave(leave: Leave, { args: [name = ''], flags }: Invocation): Promise<void> {
+  requirePerson('approve a reflex');
+  const { queue, library } = habitsHere();
+  const reflex = library.get(name);
+  if (leave === 'practice' && reflex.messages.length === 0) {
+    throw new InputError(
+      `${reflex.name} starts on no message, so it never meets the agent.`,
+      'Try it with `run --dry-run`.',
+    );
+  }
+  progress([`${reflex.name}: ${reflex.description}`, ...describeReflex(reflex)].join('\n'));
+  if (canPrompt() && !flags.yes && !(await confirm(leave === 'act' ? 'Approve it?' : 'Let it practise?', false))) {
+    throw new OmhError('Nothing was approved.', 'Run the command again when you are ready.');
+  }
+  const said = queue.log.transaction(() => {
+    const { id } = proposeReflex(queue, reflex, leave, { by: 'user', session: null });
+    withdrawConsent(queue, reflex, 'A later yes took its place.', id);
+    return approve(queue, id, { via: 'command', cwd: process.cwd() });
+  });
+  await syncCronJobs(queue, reflex.name);
+  const cron = leave === 'act' && reflex.schedule ? '\nIts cron job fires while `hermes gateway` runs.' : '';
+  report(flags, summaryOf(queue, reflex), () => said + cron);
+}

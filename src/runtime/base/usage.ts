@@ -1,0 +1,50 @@
+/** Token counts. `input` is fresh input only: it excludes `cached`. */
+export interface Usage {
+  readonly input: number;
+  readonly cached: number;
+  readonly output: number;
+}
+
+export type CostSource = 'reported' | 'estimated' | 'subscription' | 'unknown';
+
+/** What a call cost and how that is known. `usd` is null unless the source is `reported` or `estimated`. */
+export interface Cost {
+  readonly usd: number | null;
+  readonly source: CostSource;
+}
+
+export interface PricedCall {
+  /** The model that answered, as the provider named it. */
+  readonly model: string;
+  readonly usage: Usage;
+  readonly cost: Cost;
+}
+
+/** The cost of several calls. Those without a price are counted, never added as zero. */
+export interface Spend {
+  readonly usd: number;
+  readonly calls: Readonly<Record<CostSource, number>>;
+}
+
+export const NO_USAGE: Usage = { input: 0, cached: 0, output: 0 };
+export const UNKNOWN_COST: Cost = { usd: null, source: 'unknown' };
+export const NO_SPEND: Spend = { usd: 0, calls: { reported: 0, estimated: 0, subscription: 0, unknown: 0 } };
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  return { input: a.input + b.input, cached: a.cached + b.cached, output: a.output + b.output };
+}
+
+export function totalTokens({ input, cached, output }: Usage): number {
+  return input + cached + output;
+}
+
+export function addCost(spend: Spend, { usd, source }: Cost): Spend {
+  return { usd: spend.usd + (usd ?? 0), calls: { ...spend.calls, [source]: spend.calls[source] + 1 } };
+}
+
+/** The priced part of a spend, under its weakest source. */
+export function costOf({ usd, calls }: Spend): Cost {
+  if (calls.estimated > 0) return { usd, source: 'estimated' };
+  if (calls.reported > 0) return { usd, source: 'reported' };
+  return calls.subscription > 0 && calls.unknown === 0 ? { usd: null, source: 'subscription' } : UNKNOWN_COST;
+}

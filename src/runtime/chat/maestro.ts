@@ -1,0 +1,26 @@
+import { splitOwner } from '../engine/maestro/handoff-run.ts';
+import { spellCommand } from '../hermes/bridge/command-spelling.ts';
+import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
+import { splitFlags } from './leading-flags.ts';
+import { runOmhForChat } from './omh-command.ts';
+
+const ARGUMENTS = 'claude-code|codex|hermes [--gate "npm test"] [--model M] [--dry-run] GOAL';
+
+export function maestroFeatures(): BridgeFeature[] {
+  const description = 'Hand a goal to Claude Code or Codex, and check the result';
+  return [{ commands: [{ name: 'ulw-maestro', description, run: handOff }] }];
+}
+
+/** Flags may stand on either side of the owner. Without an owner, the person gets what they need to choose one. */
+async function handOff(text: string, chat: BridgeContext): Promise<string> {
+  const before = splitFlags(text);
+  const { owner, rest } = splitOwner(before.goal);
+  const { flags, goal } = splitFlags(rest);
+  const usage = `${await spellCommand('ulw-maestro', chat)} ${ARGUMENTS}`;
+  if (!goal) return `Give it an owner and a goal: ${usage}`;
+  if (owner) {
+    return runOmhForChat(['coding', 'run', `--owner=${owner}`, ...before.flags, ...flags, `--goal=${goal}`], chat);
+  }
+  const fit = await runOmhForChat(['coding', 'owner-fit', '--', goal], chat);
+  return `${fit}\n\nNothing has started. Name the owner: ${usage}`;
+}

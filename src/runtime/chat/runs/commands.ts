@@ -1,0 +1,36 @@
+import { spellCommand } from '../../hermes/bridge/command-spelling.ts';
+import type { BridgeFeature } from '../../hermes/bridge/feature.ts';
+import { splitFlags } from '../leading-flags.ts';
+import { runOmhForChat, splitWords } from '../omh-command.ts';
+import { trialBannerFeature } from '../trial-banner.ts';
+import { delegationFeature } from './delegation.ts';
+import { Mailroom } from './mailroom.ts';
+
+export function runFeatures(): BridgeFeature[] {
+  const mailroom = new Mailroom();
+  return [runCommands, mailroom.feature, delegationFeature(mailroom), trialBannerFeature];
+}
+
+const runCommands: BridgeFeature = {
+  commands: [
+    {
+      name: 'dag-ulw',
+      description: 'Plan a goal as parallel lanes, and run it to a verified branch',
+      async run(text, chat) {
+        const { flags, goal } = splitFlags(text);
+        if (!goal)
+          return `Give it a goal: ${await spellCommand('dag-ulw', chat)} [--snapshot] [--gate "npm test"] GOAL`;
+        return runOmhForChat(['run', ...flags, `--goal=${goal}`], chat);
+      },
+    },
+    {
+      name: 'ulw-work',
+      description: 'Run a plan file, or start the plan that waits for acceptance',
+      run(text, chat) {
+        const words = splitWords(text);
+        const namesRun = words.length === 0 || /^[0-9a-f]{8}$/.test(words[0] ?? '');
+        return runOmhForChat(namesRun ? ['accept', '--plan-only', ...words] : ['run', '--verify', ...words], chat);
+      },
+    },
+  ],
+};

@@ -1,0 +1,121 @@
+import { sep } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { standingOf } from '../../engine/standing.ts';
+import type { RunState } from '../../engine/state/state.ts';
+import type { StoredRun } from '../../engine/store.ts';
+import { reportText } from '../../engine/views/report.ts';
+import { followRuns } from '../../engine/watch.ts';
+import { isPrivate } from '../../hermes/bridge/conversation.ts';
+import type { BridgeContext } from '../../hermes/bridge/feature.ts';
+import { identifyProcess, isAlive } from '../../system/processes/identity.ts';
+import { newsOf } from './news.ts';
+
+const MAX_NODES = 20;
+const RETRY_MS = 1000;
+/** A messenger's service should not be pestered. Asking a window whether it is back costs nothing. */
+const MAX_RETRY_MS = { messenger: 300_000, window: 3000 };
+const PREFACE =
+  '[omh] A report, not a request from the user. Tell them briefly what it says; only they can accept, answer or land.';
+
+export function chatReport(state: RunState): string {
+  return reportText(state, { omh: '/omh', maxNodes: MAX_NODES });
+}
+
+/**
+ * Shows one conversation the news of its runs as soon as it can be reached, and tells its model when that is idle or
+ * with the next turn.
+ */
+export class RunReports {
+  /** What the model has not heard yet, by run. Only the end of a run is worth a turn of its own. */
+  private readonly untold = new Map<string, { readonly text: string; readonly final: boolean }>();
+  /** By run, the latest news that was set aside for the model. */
+  private readonly noted = new Map<string, string>();
+  private readonly delivering = new Set<string>();
+  private following: { readonly adopts: boolean; stop(): void } | null = null;
+  /** Runs whose report a tool call is waiting for. */
+  readonly awaited = new Set<string>();
+
+  constructor(private readonly context: BridgeContext) {}
+
+  follow(): void {
+    const { log, conversation, surface, cwd } = this.context;
+    const adopts = surface === 'terminal';
+    if (this.following?.adopts === adopts) return;
+    this.following?.stop();
+    // No repository holds the root folder, which leaves the conversation's own runs.
+    const stop = followRuns(log, { channel: conversation, cwd: adopts ? cwd : sep }, (runs) => {
+      for (const run of runs) this.consider(run);
+    });
+    this.following = { adopts, stop };
+  }
+
+  /** The model has had this run's report by other means. */
+  forget(id: string): void {
+    this.untold.delete(id);
+  }
+
+  takeDigest(): string | null {
+    const texts = [...this.untold.values()].map(({ text }) => text);
+    this.untold.clear();
+    return texts.length > 0 ? [PREFACE, ...texts].join('\n\n') : null;
+  }
+
+  async offer(): Promise<void> {
+    const offered = [...this.untold].filter(([id]) => !this.delivering.has(id));
+    if (!offered.some(([, { final }]) => final)) return;
+    const text = [PREFACE, ...offered.map(([, report]) => report.text)].join('\n\n');
+    // Taken out first: the turn that this starts would otherwise be handed the same reports again.
+    for (const [id] of offered) this.untold.delete(id);
+    if (await this.context.hermes('inject_when_idle', { text }).catch(() => false)) return;
+    for (const [id, report] of offered) if (!this.untold.has(id)) this.untold.set(id, report);
+  }
+
+  private consider(run: StoredRun, retryMs = RETRY_MS): void {
+    const { id, state } = run;
+    if (this.delivering.has(id) || !this.attach(run)) return;
+    const news = newsOf(state);
+    // A run that was planned a moment ago is shown by whatever made it.
+    if (news === null || state.toldChat.has(news) || state.rest?.at === state.createdAt) return;
+    if (this.awaited.has(id)) return void run.update(() => [{ type: 'chat-told', news }]);
+    const text = chatReport(state);
+    const final = ['verified', 'reported', 'failed'].includes(standingOf(state).status);
+    if (this.noted.get(id) !== news) this.untold.set(id, { text, final });
+    this.noted.set(id, news);
+    // With the log full or busy the news stays untold, and comes up again with the run's next change.
+    this.deliver(run, news, text, retryMs).catch(() => {});
+  }
+
+  /** News counts as told only once it was shown, so a closed window or a lost connection loses none. */
+  private async deliver(run: StoredRun, news: string, text: string, retryMs: number): Promise<void> {
+    const { surface, hermes } = this.context;
+    this.delivering.add(run.id);
+    const shown = await hermes('show', { text: `\n${text}\n` }).catch(() => false);
+    if (shown || surface === 'other') {
+      this.delivering.delete(run.id);
+      run.update(() => [{ type: 'chat-told', news }]);
+      this.consider(run);
+      return this.offer();
+    }
+    await sleep(retryMs, undefined, { ref: false });
+    this.delivering.delete(run.id);
+    this.consider(run, Math.min(retryMs * 2, MAX_RETRY_MS[surface === 'messenger' ? surface : 'window']));
+  }
+
+  /** A run belongs to the chat that started it. When a terminal has closed, the next one in its repository takes over. */
+  private attach(run: StoredRun): boolean {
+    const { conversation: channel, surface } = this.context;
+    const process = identifyProcess(globalThis.process.pid);
+    const isFree = (state: RunState): boolean => {
+      const { chat, toldChat } = state;
+      if (!chat || chat.process?.pid === process?.pid) return false;
+      if (chat.channel === channel) return chat.process === null || !isAlive(chat.process);
+      const orphaned = chat.process !== null && !isAlive(chat.process) && !toldChat.has(newsOf(state) ?? '');
+      return orphaned && surface === 'terminal' && !isPrivate(chat.channel);
+    };
+    if (process && isFree(run.state)) {
+      if (run.state.chat?.process === null) this.context.keepAddress();
+      run.update((state) => (isFree(state) ? [{ type: 'chat-attached', channel, process }] : []));
+    }
+    return run.state.chat?.channel === channel;
+  }
+}

@@ -1,0 +1,27 @@
+import type { InputError } from '../../base/errors.ts';
+import type { GraphProblem } from '../graph/check.ts';
+import type { GraphNode } from '../graph/node.ts';
+import type { Limits, RunSpec } from '../state/events.ts';
+
+/** All that a workflow says about a run. The engine does the rest. */
+export interface RunDefinition {
+  readonly workflow: string;
+  readonly goal: string;
+  readonly nodes: readonly GraphNode[];
+  readonly gate?: string;
+  readonly setup?: string;
+  readonly copy?: readonly string[];
+  readonly serialGates?: boolean;
+  readonly limits?: Partial<Limits>;
+  /** Nothing in it may write. It runs on a snapshot of uncommitted work, has no final gate, and exits 0 when done. */
+  readonly readOnly?: boolean;
+  /** Its first nodes only prepare a proposal, so they start unasked, and what they propose waits for acceptance. */
+  readonly proposes?: boolean;
+  /** Starting it accepts the plans that it will propose, so it must pause by itself where they are risky. */
+  readonly unattended?: boolean;
+  readonly review?: RunSpec['review'];
+  /** The file that it was read from, which is no uncommitted work that lanes would miss. */
+  readonly file?: string;
+  /** Gives a fault of a node its place in the user's file. */
+  locate?(problem: GraphProblem): InputError;
+}

@@ -1,0 +1,193 @@
+import type { ToolCall, Workplace } from '../../agents/agent.ts';
+import {
+  type RoutedEvent,
+  type RoutedLane,
+  type RoutedOutcome,
+  startRoutedLane,
+} from '../../agents/fallback/routed-lane.ts';
+import { agentFor } from '../../agents/owners.ts';
+import { maskSecrets } from '../../base/text/secrets.ts';
+import { type LaneGuards, laneGuards } from '../../guards/lane.ts';
+import { refuseWrite } from '../../system/git/scopes.ts';
+import { type AgentNode, writesOf } from '../graph/node.ts';
+import { capOn, describeCap } from '../state/caps.ts';
+import type { Cap, PlannedRoute, RunEvent } from '../state/events.ts';
+import { isYes, MESSAGE_QUEUED, type NodeState } from '../state/state.ts';
+import { agentPrompt } from './agent-prompt.ts';
+import { IdleWatch } from './idle-watch.ts';
+import type { Step } from './step.ts';
+import { Transcript } from './transcript.ts';
+
+/** Carries an agent's events into the run's log, and a person's messages and answers to the agent. */
+export class Conversation {
+  heard = 0;
+  private readonly route: PlannedRoute;
+  private readonly transcript: Transcript;
+  private readonly idle: IdleWatch;
+  private lane: RoutedLane | null = null;
+  private session: string | null = null;
+  /** Messages that the agent has, and the model has not seen. */
+  private readonly queued = new Set<string>();
+
+  constructor(
+    private readonly step: Step,
+    private readonly each: NodeState,
+    private readonly node: AgentNode,
+    private readonly workplace: Workplace,
+  ) {
+    if (!each.route) throw new Error(`${each.id} has no route.`);
+    this.route = (each.repairs > 0 && each.route.escalation) || each.route;
+    this.transcript = new Transcript(step.state, each);
+    this.idle = new IdleWatch(step, each, () => void this.lane?.stop());
+    step.listen((event) => this.hear(event));
+    step.signal.addEventListener('abort', () => void this.lane?.stop());
+  }
+
+  async hold(): Promise<RoutedOutcome> {
+    const { each, route, idle } = this;
+    const { turns } = each;
+    const resume = each.tried.at(-1)?.category === route.category ? (each.session ?? undefined) : undefined;
+    try {
+      let outcome = await this.talk(resume);
+      // A conversation that a crash cut off may not open again. The prompt and the worktree are enough to go on.
+      const unopened = resume && outcome.status === 'failed' && each.turns === turns;
+      if (unopened && !each.takeover) outcome = await this.talk(undefined);
+      return idle.failure ? { ...outcome, status: 'failed', error: idle.failure } : outcome;
+    } finally {
+      this.lane = null;
+      idle.end();
+      this.transcript.flush();
+    }
+  }
+
+  private talk(resume: string | undefined): Promise<RoutedOutcome> {
+    const { step, each, route, workplace } = this;
+    const { log, state } = step;
+    step.signal.throwIfAborted();
+    this.heard = each.messages.length;
+    const guards = this.guardrails();
+    this.lane = startRoutedLane(
+      {
+        agent: agentFor(route.owner),
+        workplace,
+        routes: route.chain,
+        launched: step.standby.take(each),
+        prompt: agentPrompt(state, each, this.node, { resumed: resume !== undefined }),
+        resume,
+        accepted: [this.node.gate, state.workbench.gate].flatMap((gate) => gate?.trim() ?? []),
+        guard: async (call) => (await this.guard(call)) ?? guards.guard(call),
+        features: guards.features,
+        ledger: { log, run: state.spec.id, lane: each.id, category: route.category },
+      },
+      (event) => this.observe(event),
+    );
+    return this.lane.outcome;
+  }
+
+  private guardrails(): LaneGuards {
+    const { step, each, node, route, workplace } = this;
+    const { workbench, spec } = step.state;
+    const command = node.gate ?? workbench.gate;
+    const conditions = { variables: workplace.env, setup: workbench.setup, serial: spec.serialGates };
+    return laneGuards({
+      owner: route.owner,
+      workplace,
+      gate: command ? { command, ...conditions, signal: step.signal, onStart: step.worktrees.track } : null,
+      remark: (remark) => step.record({ type: 'remarked', node: each.id, remark }),
+    });
+  }
+
+  private async guard({ writes }: ToolCall): Promise<string | null> {
+    const cap = await this.stopAtCap();
+    if (cap) return describeCap(cap, this.step.state.limits);
+    const refusals = writes.map((path) => refuseWrite(this.workplace.cwd, writesOf(this.node), path));
+    return refusals.find((refusal) => refusal !== null) ?? null;
+  }
+
+  /** At a cap the agent may still give its answer, but not go on to another turn. */
+  private async stopAtCap(): Promise<Cap | null> {
+    const { step, each } = this;
+    const cap = capOn(step.state, each, Date.now());
+    if (!cap) return null;
+    if (!each.stop) step.record({ type: 'stop-requested', node: each.id, why: cap });
+    await this.lane?.stop();
+    return cap;
+  }
+
+  private hear(event: RunEvent): void {
+    if (!this.lane) return;
+    if (event.type === 'taken-over') void this.lane.stop();
+    if (event.type === 'answered') {
+      this.idle.touch();
+      this.lane.answer(event.question, isYes(event.text));
+    }
+    if (event.type !== 'steered') return;
+    for (const text of this.each.messages.slice(this.heard)) this.lane.steer(text);
+    this.heard = this.each.messages.length;
+    if (event.interrupt) this.lane.interrupt();
+  }
+
+  private observe(event: RoutedEvent): void {
+    const { record, worktrees } = this.step;
+    const { id: node, session } = this.each;
+    const { category } = this.route;
+    this.idle.touch();
+    this.transcript.add(event);
+    switch (event.type) {
+      case 'attempt-started':
+        worktrees.track(event.pid);
+        record({ type: 'route-tried', node, category, route: event.route });
+        // What was sent before the agent started is part of its prompt.
+        if (this.each.remark === MESSAGE_QUEUED) this.showMessages();
+        break;
+      case 'attempt-rejected':
+        if (event.skipped) record({ type: 'route-tried', node, category, route: event.route });
+        record({ type: 'route-rejected', node, error: maskSecrets(event.error) });
+        record({
+          type: 'remarked',
+          node,
+          remark: `fell back from ${event.route.model ?? 'the default model'} (${event.rejection})`,
+        });
+        break;
+      case 'tool-started':
+        void this.stopAtCap();
+        break;
+      case 'session':
+        this.session = event.id;
+        break;
+      case 'call':
+        // A conversation is worth resuming only once the model has said something in it.
+        if (this.session && this.session !== session) record({ type: 'session-opened', node, session: this.session });
+        record({
+          type: 'called',
+          node,
+          model: event.model,
+          usage: event.usage,
+          cost: event.cost,
+          ...(event.aside && { aside: true }),
+        });
+        break;
+      case 'notice':
+        record({ type: 'remarked', node, remark: event.text });
+        break;
+      case 'permission': {
+        const text = maskSecrets(`Allow \`${event.action}\`? ${event.reason}`);
+        record({ type: 'asked', node, question: { id: event.id, kind: 'permission', text } });
+        break;
+      }
+      case 'permission-withdrawn':
+        record({ type: 'question-withdrawn', node, question: event.id });
+        break;
+      case 'steer':
+        if (event.state === 'queued') this.queued.add(event.text);
+        else this.queued.delete(event.text);
+        this.showMessages();
+        break;
+    }
+  }
+
+  private showMessages(): void {
+    const remark = this.queued.size > 0 ? MESSAGE_QUEUED : 'message delivered';
+    if (remark !== this.each.remark) this.step.record({ type: 'remarked', node: this.each.id, remark });
+  }
+}

@@ -1,0 +1,196 @@
+import { describeError, isDiskFull } from '../../base/errors.ts';
+import { listNames } from '../../base/text/list-names.ts';
+import { maskSecrets } from '../../base/text/secrets.ts';
+import { changedSince } from '../../system/git/main-checkout.ts';
+import { endRecordedGroup } from '../../system/processes/group.ts';
+import { createQueue } from '../../system/processes/queue.ts';
+import { adoptFamily } from '../../system/processes/run-command.ts';
+import type { Expanders } from '../graph/expander.ts';
+import { recordLessons } from '../lessons.ts';
+import { timeLeftMs } from '../state/caps.ts';
+import { decide } from '../state/decide.ts';
+import type { Decision, RunEvent } from '../state/events.ts';
+import { isActive, type NodeState } from '../state/state.ts';
+import type { StoredRun } from '../store.ts';
+import { checkStep } from './check-step.ts';
+import { expandStep } from './expand-step.ts';
+import { Gates } from './gates.ts';
+import { integrate } from './integrate.ts';
+import { Standby } from './standby.ts';
+import type { Step, Workshop } from './step.ts';
+import { workStep } from './work-step.ts';
+import { Worktrees } from './worktrees.ts';
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+/** Stands for the merge among the running steps. No node has an empty id. */
+const INTEGRATION = '';
+
+interface Running {
+  readonly abort: AbortController;
+  readonly listeners: ((event: RunEvent) => void)[];
+  readonly done: Promise<void>;
+}
+
+/** Performs what `decide` resolves on and records what happened, until the run comes to rest. It holds no policy. */
+export class Driver {
+  private readonly workshop: Workshop;
+  private readonly running = new Map<string, Running>();
+  /** Events that are in the state already, and have not been acted on. */
+  private readonly inbox: RunEvent[] = [];
+  /** An expansion is placed in the graph as it stands, so each is recorded before the next begins. */
+  private readonly expandInTurn = createQueue();
+  private wake: () => void = () => {};
+  private interruption: string | null = null;
+
+  constructor(
+    private readonly run: StoredRun,
+    expanders: Expanders,
+  ) {
+    const { log, state } = run;
+    const record = (event: RunEvent): void => this.record(event);
+    const worktrees = new Worktrees(state, record);
+    const standby = new Standby(state, worktrees);
+    this.workshop = { log, state, expanders, record, worktrees, standby, gates: new Gates(state, worktrees) };
+  }
+
+  async drive(): Promise<void> {
+    const { log, state } = this.run;
+    log.transaction(() => this.run.catchUp());
+    if (state.driver?.pid !== process.pid) return;
+    await Promise.all(state.processes.map(endRecordedGroup));
+    await adoptFamily(this.run.id, { sweep: state.processes.length > 0 });
+    this.workshop.worktrees.sweep();
+
+    const stopListening = this.run.onChange(() => this.wake());
+    while (!state.rest && this.interruption === null) {
+      if (this.advance({ mayLeave: false }) === 'working') {
+        await this.nextEvent();
+      } else {
+        await this.tidy();
+        this.advance({ mayLeave: true });
+      }
+    }
+    stopListening();
+    if (!state.rest) await this.abandon();
+  }
+
+  /** Stops every step and leaves the run ready to be resumed. */
+  interrupt(reason: string): void {
+    this.interruption = reason;
+    this.wake();
+  }
+
+  private record(event: RunEvent): void {
+    this.run.log.append(this.run.stream, event);
+    this.absorb();
+    this.wake();
+  }
+
+  private absorb(): void {
+    for (const event of this.run.catchUp()) this.inbox.push(event);
+  }
+
+  /** Deciding and recording are one transaction, so a request cannot slip in just as the driver leaves. */
+  private advance({ mayLeave }: { mayLeave: boolean }): 'working' | 'done' {
+    const { log, stream, state } = this.run;
+    const outcome = log.transaction(() => {
+      for (;;) {
+        this.absorb();
+        const decisions = decide(state, Date.now());
+        if (decisions.length === 0) return state.rest ? 'done' : 'working';
+        if (decisions[0]?.type === 'driver-left' && !mayLeave) return 'done';
+        for (const decision of decisions) log.append<Decision>(stream, decision);
+      }
+    });
+    for (const event of this.inbox.splice(0)) this.actOn(event);
+    if (outcome === 'working') this.workshop.standby.prepare();
+    return outcome;
+  }
+
+  private async nextEvent(): Promise<void> {
+    const { state } = this.run;
+    let timer: NodeJS.Timeout | undefined;
+    if (this.inbox.length > 0) return;
+    await new Promise<void>((resolve) => {
+      this.wake = resolve;
+      const left = timeLeftMs(state, Date.now());
+      // The time cap may pass between deciding and here, so it is looked at again even when nothing is left.
+      if (isActive(state)) timer = setTimeout(resolve, Math.min(left > 0 ? left + 1 : 200, MAX_TIMER_MS));
+    });
+    clearTimeout(timer);
+  }
+
+  private actOn(event: RunEvent): void {
+    if (event.type === 'integration-started') this.startIntegration();
+    if (event.type === 'integration-stop-requested') this.running.get(INTEGRATION)?.abort.abort();
+    if (event.type === 'resumed') for (const name of this.running.keys()) this.tell(name, event);
+    const each = 'node' in event ? this.run.state.nodes.get(event.node) : undefined;
+    if (!each) return;
+    if (event.type === 'step-started') this.startStep(each, event.step);
+    if (event.type === 'stop-requested') this.running.get(each.id)?.abort.abort();
+    this.tell(each.id, event);
+  }
+
+  private tell(name: string, event: RunEvent): void {
+    for (const listener of this.running.get(name)?.listeners ?? []) listener(event);
+  }
+
+  private startStep(each: NodeState, name: 'work' | 'check' | 'expand'): void {
+    const { id: node } = each;
+    const take = { work: workStep, check: checkStep, expand: expandStep }[name];
+    const perform = async (step: Step): Promise<void> => {
+      const end = await take(step, each).catch((error) => {
+        if (isDiskFull(error)) throw error;
+        return { type: 'step-failed', node, reason: cause(error) } as const;
+      });
+      // An expansion is never cut short, so its failure is its own.
+      const stopped = step.signal.aborted && end.type === 'step-failed' && name !== 'expand';
+      this.record(stopped ? { type: 'step-stopped', node } : end);
+      if (each.stage === 'succeeded') step.worktrees.release(each);
+    };
+    this.start(node, name === 'expand' ? (step) => this.expandInTurn(() => perform(step)) : perform);
+  }
+
+  private startIntegration(): void {
+    this.start(INTEGRATION, async (step) => {
+      const integration = await integrate(step);
+      this.record(step.signal.aborted ? { type: 'integration-stopped' } : { type: 'integrated', integration });
+    });
+  }
+
+  private start(name: string, perform: (step: Step) => Promise<void>): void {
+    const abort = new AbortController();
+    const listeners: Running['listeners'] = [];
+    const step: Step = { ...this.workshop, signal: abort.signal, listen: (listener) => listeners.push(listener) };
+    const done = perform(step).catch((error) => {
+      // A full disk is no verdict on the work, so the step stays open for `omh resume`.
+      if (!isDiskFull(error)) throw error;
+      this.interrupt(`the disk is full: ${cause(error).split('\n')[0]}`);
+    });
+    this.running.set(name, { abort, listeners, done });
+    void done.then(() => this.running.get(name)?.done === done && this.running.delete(name));
+  }
+
+  /** Leaves nothing running or half removed, and says if the user's own checkout changed meanwhile. */
+  private async tidy(): Promise<void> {
+    const { state, standby, worktrees } = this.workshop;
+    await Promise.all([...this.running.values()].map(({ done }) => done));
+    recordLessons(this.run.log, state);
+    const changes = changedSince(state.spec.repository, state.spec.checkout).catch(() => []);
+    const [changed] = await Promise.all([changes, standby.dismiss().then(() => worktrees.tidy())]);
+    if (changed.length === 0 || state.warnings.some((warning) => warning.startsWith(CHECKOUT_CHANGED))) return;
+    this.record({ type: 'warned', warning: `${CHECKOUT_CHANGED}: ${listNames(changed)}.` });
+  }
+
+  private async abandon(): Promise<void> {
+    for (const { abort } of this.running.values()) abort.abort();
+    await this.tidy();
+    this.record({ type: 'driver-left', status: 'interrupted', reason: this.interruption });
+  }
+}
+
+const CHECKOUT_CHANGED = 'Your main checkout changed during the run';
+
+function cause(error: unknown): string {
+  return maskSecrets(describeError(error));
+}

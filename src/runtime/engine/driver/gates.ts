@@ -1,0 +1,77 @@
+import { isDiskFull } from '../../base/errors.ts';
+import { runGate } from '../../evidence/gate.ts';
+import { judgeReceipt, type Receipt } from '../../evidence/receipt.ts';
+import { treeOf } from '../../system/git/commits.ts';
+import type { Worktree } from '../../system/git/worktree.ts';
+import type { Variables } from '../../system/processes/environment.ts';
+import { runPath } from '../places.ts';
+import type { Verdict } from '../state/events.ts';
+import type { RunState } from '../state/state.ts';
+import type { Worktrees } from './worktrees.ts';
+
+export interface GateCall {
+  readonly command: string;
+  readonly signal: AbortSignal;
+  readonly vars?: Variables;
+}
+
+/** Runs the gates of one run, and says what their receipts prove about a commit. */
+export class Gates {
+  private readonly onBase = new Map<string, Promise<Receipt>>();
+
+  constructor(
+    private readonly state: RunState,
+    private readonly worktrees: Worktrees,
+  ) {}
+
+  /** Only a lane's pass is reused: a red result may be flaky, and a gate node may be a measurement. */
+  async run(
+    key: string,
+    worktree: Worktree,
+    { command, signal, vars }: GateCall,
+    { reuse = true } = {},
+  ): Promise<Receipt> {
+    const { spec, workbench, nodes } = this.state;
+    const passes = [...nodes.values()].flatMap(({ verdict }) =>
+      verdict?.outcome === 'passed' ? verdict.receipts : [],
+    );
+    return runGate({
+      command,
+      worktree,
+      signal,
+      variables: { ...vars, ...(await this.worktrees.portOf(key)) },
+      logPath: runPath(spec.id, 'gates', `${key}-${Date.now().toString(36)}.log`),
+      setup: workbench.setup,
+      serial: spec.serialGates,
+      reusable: reuse ? passes : [],
+      onStart: this.worktrees.track,
+    });
+  }
+
+  /** Gates a commit in a scratch worktree. */
+  at(commit: string, call: GateCall): Promise<Receipt> {
+    return this.worktrees.borrow(commit, call.signal, (key, worktree) => this.run(key, worktree, call));
+  }
+
+  /** The same gate on the pinned base, run once however many lanes ask. Null when it could not be run there. */
+  async atBase(call: GateCall): Promise<Receipt | null> {
+    const name = JSON.stringify([call.command, call.vars]);
+    const running = this.onBase.get(name) ?? this.at(this.state.spec.base, call);
+    this.onBase.set(name, running);
+    const receipt = await running.catch((error) => (isDiskFull(error) ? Promise.reject(error) : null));
+    if (receipt?.ending === 'exited') return receipt;
+    this.onBase.delete(name);
+    return null;
+  }
+
+  /** A receipt proves something of a commit only if it was made on exactly that commit's tree. */
+  async judge(receipt: Receipt, commit: string): Promise<Verdict> {
+    const { kind, reason } = judgeReceipt(receipt);
+    const receipts = [receipt];
+    if (kind === 'failed' || kind === 'timeout' || kind === 'aborted') return { outcome: 'failed', reason, receipts };
+    if (kind !== 'passed') return { outcome: 'unproven', reason, receipts };
+    if (receipt.tree === (await treeOf(this.state.spec.repository, commit)))
+      return { outcome: 'passed', reason: null, receipts };
+    return { outcome: 'unproven', reason: 'The gate passed on other files than those that were committed.', receipts };
+  }
+}

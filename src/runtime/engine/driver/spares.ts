@@ -1,0 +1,56 @@
+import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { git } from '../../system/git/git.ts';
+import { copyIndex } from '../../system/git/scratch-index.ts';
+import type { Worktree } from '../../system/git/worktree.ts';
+import { ownIndex } from '../../system/git/worktree-notes.ts';
+
+interface Spare {
+  readonly worktree: Worktree;
+  readonly commit: string;
+}
+
+/** Worktrees that read-only commands left exactly as they found them. Handing one on saves a whole checkout. */
+export class Spares {
+  private readonly spares = new Map<string, Spare>();
+
+  /** Keeps the worktree if it holds this commit and nothing else: no ignored file, not even an empty folder. */
+  async offer(key: string, worktree: Worktree, commit: string): Promise<boolean> {
+    // A submodule records where its files are, so it cannot be moved.
+    if (existsSync(join(worktree.root, '.gitmodules')) || !existsSync(join(worktree.root, '.git'))) return false;
+    if (readFileSync(join(worktree.gitDir, 'HEAD'), 'utf8').trim() !== commit) return false;
+    const env = { GIT_INDEX_FILE: ownIndex(worktree) };
+    if (await git(worktree, ['ls-files', '--others', '--directory', '--modified'], { env })) return false;
+    this.spares.set(key, { worktree, commit });
+    return true;
+  }
+
+  /** Moves a spare of this commit to `path`, as `git worktree move` would, without starting a process. */
+  take(commit: string, path: string): Worktree | null {
+    const [key, spare] = [...this.spares].find(([, each]) => each.commit === commit) ?? [];
+    if (!key || !spare) return null;
+    this.spares.delete(key);
+    const { root, gitDir } = spare.worktree;
+    renameSync(root, path);
+    const moved = { root: realpathSync(path), gitDir };
+    writeFileSync(join(gitDir, 'gitdir.tmp'), `${join(moved.root, '.git')}\n`);
+    renameSync(join(gitDir, 'gitdir.tmp'), join(gitDir, 'gitdir'));
+    copyIndex(ownIndex(moved), join(gitDir, 'index'));
+    return moved;
+  }
+
+  has(key: string): boolean {
+    return this.spares.has(key);
+  }
+
+  forget(key: string): void {
+    this.spares.delete(key);
+  }
+
+  /** Gives up all but the newest `count`, and returns their keys. */
+  trim(count: number): string[] {
+    const keys = [...this.spares.keys()].slice(0, Math.max(0, this.spares.size - count));
+    for (const key of keys) this.spares.delete(key);
+    return keys;
+  }
+}

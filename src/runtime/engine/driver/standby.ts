@@ -1,0 +1,68 @@
+import type { AgentProcess, Workplace } from '../../agents/agent.ts';
+import { agentFor } from '../../agents/owners.ts';
+import { makePrivateDir } from '../../base/files/atomic-write.ts';
+import { type AgentNode, writesOf } from '../graph/node.ts';
+import { isSettled, type NodeState, type RunState } from '../state/state.ts';
+import type { Worktrees } from './worktrees.ts';
+
+/** Agents take seconds to start, so those that are next in line are started while their needs still run. */
+export class Standby {
+  private readonly launched = new Map<NodeState, Promise<AgentProcess>>();
+  private readonly stopping: Promise<unknown>[] = [];
+
+  constructor(
+    private readonly state: RunState,
+    private readonly worktrees: Worktrees,
+  ) {}
+
+  prepare(): void {
+    const { nodes, limits, busy, accepted, cancelled } = this.state;
+    for (const each of this.launched.keys()) if (isSettled(each) || !nodes.has(each.id)) this.drop(each);
+    if (!accepted || cancelled) return;
+    for (const running of busy) {
+      // An agent that is still starting needs the processor more than the next one does.
+      if (running.node.kind === 'agent' && running.tried.length === 0) continue;
+      for (const each of running.successors) {
+        if (this.launched.size >= limits.parallel) return;
+        const next = each.attempts === 0 && each.predecessors.every((before) => isSettled(before) || busy.has(before));
+        if (next && each.stage === 'pending') this.launch(each);
+      }
+    }
+  }
+
+  /** Starts the node's agent now, unless it is up already or its folder is about to be replaced. */
+  launch(each: NodeState): void {
+    const { node } = each;
+    if (node.kind !== 'agent' || this.launched.has(each) || !this.worktrees.isSettledPlace(each)) return;
+    const process = this.workplaceOf(each, node).then((workplace) =>
+      agentFor(node.owner ?? 'hermes').launch(workplace),
+    );
+    this.launched.set(each, process);
+    // Whoever takes it hears of the failure.
+    process.catch(() => {});
+  }
+
+  take(each: NodeState): Promise<AgentProcess> | undefined {
+    const process = this.launched.get(each);
+    this.launched.delete(each);
+    return process;
+  }
+
+  async workplaceOf(each: NodeState, node: AgentNode): Promise<Workplace> {
+    const cwd = this.worktrees.pathOf(each.key);
+    makePrivateDir(cwd);
+    const access = writesOf(node).length > 0 ? 'write' : node.tools === false ? 'none' : 'read';
+    const own = { OMH_RUN: this.state.spec.id, OMH_NODE: each.id };
+    return { cwd, access, web: node.web, env: { ...node.vars, ...own, ...(await this.worktrees.portOf(each.key)) } };
+  }
+
+  drop(each: NodeState): void {
+    const process = this.take(each);
+    if (process) this.stopping.push(process.then((agent) => agent.stop()).catch(() => {}));
+  }
+
+  async dismiss(): Promise<void> {
+    for (const each of this.launched.keys()) this.drop(each);
+    await Promise.all(this.stopping.splice(0));
+  }
+}

@@ -1,0 +1,23 @@
+import { InputError } from '../../base/errors.ts';
+import type { Owner } from '../../models/owners.ts';
+import { OWNERS, parseOwner } from '../../models/owners.ts';
+import type { RunDefinition } from '../definitions/definition.ts';
+import { singleLaneRun } from '../definitions/single-lane.ts';
+
+const LEADING_OWNER = /^\s*(?:--owner[\s=]+)?(claude(?:[ _-]?code)?|codex|hermes)[:,]?(?:\s+|$)/i;
+
+/** `codex: fix the parser` as its owner and the rest. The owner is null unless the text starts with one. */
+export function splitOwner(text: string): { owner: Owner | null; rest: string } {
+  const [named = '', word] = LEADING_OWNER.exec(text) ?? [];
+  return { owner: word ? parseOwner(word) : null, rest: text.slice(named.length).trim() };
+}
+
+/** One lane that may write anywhere, for the owner with which the text starts. */
+export function maestroRun(text: string): RunDefinition {
+  const { owner, rest } = splitOwner(text);
+  if (owner) return singleLaneRun('ulw-maestro', rest, { owner, writes: ['**'] });
+  throw new InputError(
+    'No owner was named, and omh does not choose one for you.',
+    `Start the text with one of: ${OWNERS.join(', ')}. \`omh coding owner-fit TEXT\` compares them.`,
+  );
+}

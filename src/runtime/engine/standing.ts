@@ -1,0 +1,20 @@
+import { isAlive } from '../system/processes/identity.ts';
+import type { Standing } from './state/outcome.ts';
+import { describePause } from './state/pause.ts';
+import { isActive, type RunState } from './state/state.ts';
+
+/** The live driver's process id. A recorded one may have died, and its id gone to another program. */
+export function driverPid({ driver }: RunState): number | null {
+  return driver && isAlive(driver) ? driver.pid : null;
+}
+
+/** Where a run stands now. The log cannot say that its driver died, so this asks the system. */
+export function standingOf(state: RunState): Standing {
+  if (state.rest) return { status: state.rest.status, reason: state.rest.reason };
+  if (driverPid(state) === null) return { status: 'interrupted', reason: 'its driver ended before the run did' };
+  const [blocked] = state.busy;
+  if (!blocked || isActive(state) || state.cancelled) return { status: 'running', reason: null };
+  const [question] = blocked.questions;
+  const why = question ? `asks: ${question.text}` : `is ${describePause(blocked)}`;
+  return { status: 'waiting', reason: `${blocked.id} ${why}` };
+}

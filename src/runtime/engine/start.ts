@@ -1,0 +1,166 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { describeError, InputError } from '../base/errors.ts';
+import { listNames } from '../base/text/list-names.ts';
+import { detectGate } from '../evidence/detect-gate.ts';
+import { findMaskedExit } from '../evidence/masked-exit.ts';
+import { ignoredFilesLeftBehind, unmatchedCopyEntries } from '../system/git/copy-list.ts';
+import { readCheckoutState, snapshotCheckout } from '../system/git/main-checkout.ts';
+import { omhRef, requireRoomForBranches } from '../system/git/refs.ts';
+import { type Base, pinBase, type Repository, requireRepository, resolveCommit } from '../system/git/repository.ts';
+import { type ProjectSettings, readProjectSettings, SETTINGS_FILE } from '../system/project/settings.ts';
+import { isTrusted } from '../system/project/trust.ts';
+import { admit, probeOwners } from './admit.ts';
+import type { RunDefinition } from './definitions/definition.ts';
+import type { Workbench } from './graph/expander.ts';
+import { type GraphNode, gateOf, lanesOf, writesOf } from './graph/node.ts';
+import { DEFAULT_LIMITS, RUN_FORMAT, type RunCreated } from './state/events.ts';
+
+export interface RunOptions {
+  readonly cwd: string;
+  /** The chat that gets its reports. */
+  readonly channel?: string | null;
+  /** The user accepts in advance whatever plan the run proposes. */
+  readonly acceptsPlans?: boolean;
+  /** The plan is only to be shown, so an owner that is not ready is a warning. */
+  readonly dryRun?: boolean;
+  /** A commit to start from in place of HEAD. */
+  readonly baseRef?: string;
+  /** Whether uncommitted work is part of the base, or how to ask. By default it is when nothing will be written. */
+  readonly snapshot?: boolean | ((files: readonly string[]) => Promise<boolean>);
+  /** Offers settings that are not trusted yet. True when the user has now trusted them. */
+  offerSettings?(repository: Repository, settings: ProjectSettings): Promise<boolean>;
+}
+
+/**
+ * Checks a definition against the repository and fixes all that the run depends on: base, gate, routes and limits.
+ * Every refusal comes from here, before `storeRun` stores it and `accept` starts it.
+ */
+export async function prepareRun(definition: RunDefinition, options: RunOptions): Promise<RunCreated> {
+  const { goal, workflow, readOnly = false, locate } = definition;
+  if (!goal.trim()) throw new InputError('The goal is empty.', 'Say what the run is for.');
+  const repository = await requireRepository(options.cwd);
+  const nodes = await admit(definition.nodes, { existing: [], parent: null, readOnly, root: repository.root, locate });
+  const [head, checkout] = await Promise.all([
+    chooseHead(repository, options.baseRef),
+    readCheckoutState(repository),
+    readOnly || requireRoomForBranches(repository),
+  ]);
+  const warnings: string[] = [];
+  const capabilities = await probeOwners(definition.nodes, [], repository.root).catch((error) => {
+    if (!options.dryRun) throw error;
+    warnings.push(describeError(error));
+    return [];
+  });
+  const settings = await trustedSettings(repository, options, warnings);
+  const mayWrite = !readOnly && definition.nodes.some((node) => isOpenEnded(node) || writersOf(node).length > 0);
+  const workbench = chooseWorkbench(definition, repository, settings, mayWrite);
+  if (!readOnly) warnings.push(...(await workbenchWarnings(repository, workbench, definition)));
+
+  const id = randomBytes(4).toString('hex');
+  const edited = options.baseRef ? [] : Object.keys(checkout.uncommitted);
+  const uncommitted = edited.filter((path) => join(repository.root, path) !== definition.file);
+  const { snapshot: choice = !mayWrite } = options;
+  const wanted =
+    uncommitted.length > 0 && (typeof choice === 'boolean' ? choice : !mayWrite || (await choice(uncommitted)));
+  const base = wanted
+    ? await snapshotCheckout(repository, { ref: omhRef(id, 'base'), copy: workbench.copy })
+    : head.commit;
+  if (uncommitted.length > 0 && !wanted) {
+    warnings.push(
+      `This run leaves out your uncommitted changes (${listNames(uncommitted)}). Start one with --snapshot to include them.`,
+    );
+  }
+
+  const spec = {
+    format: RUN_FORMAT,
+    id,
+    goal,
+    workflow,
+    repository,
+    base,
+    head,
+    snapshot: base !== head.commit,
+    checkout,
+    channel: options.channel ?? null,
+    readOnly,
+    acceptsPlans: options.acceptsPlans ?? false,
+    review: definition.review ?? null,
+    serialGates: definition.serialGates ?? settings?.serialGates ?? false,
+    warnings,
+  };
+  const stated = Object.entries({ ...definition.limits }).filter(([, value]) => value !== undefined);
+  const limits = { ...DEFAULT_LIMITS, ...settings?.limits, ...Object.fromEntries(stated) };
+  return { type: 'run-created', spec, workbench, limits, nodes, capabilities };
+}
+
+/** Nothing is known yet of the nodes that it will add. */
+function isOpenEnded(node: GraphNode): boolean {
+  return node.kind === 'expand' && !node.outline;
+}
+
+function writersOf(node: GraphNode): GraphNode[] {
+  return lanesOf(node).filter((lane) => writesOf(lane).length > 0);
+}
+
+async function chooseHead(repository: Repository, baseRef: string | undefined): Promise<Base> {
+  const head = await pinBase(repository);
+  const commit = baseRef === undefined ? head.commit : await resolveCommit(repository, baseRef);
+  if (commit) return { ...head, commit };
+  throw new InputError(
+    `"${baseRef}" names no commit in ${repository.root}.`,
+    'Give --base-ref a branch, a tag or a commit.',
+  );
+}
+
+async function trustedSettings(
+  repository: Repository,
+  options: RunOptions,
+  warnings: string[],
+): Promise<ProjectSettings | null> {
+  const settings = readProjectSettings(repository.root);
+  if (!settings || isTrusted(repository, settings) || (await options.offerSettings?.(repository, settings)))
+    return settings;
+  warnings.push(`${SETTINGS_FILE} is not trusted, so it was not used. \`omh trust\` shows it and asks.`);
+  return null;
+}
+
+/** The user's word first, then the project's settings, then detection. */
+function chooseWorkbench(
+  definition: RunDefinition,
+  { root }: Repository,
+  settings: ProjectSettings | null,
+  mayWrite: boolean,
+): Workbench {
+  const stated = definition.gate ?? settings?.gate ?? null;
+  const gatesItself = definition.nodes.every((node) => !isOpenEnded(node) && writersOf(node).every(gateOf));
+  const detected = mayWrite ? detectGate(root) : null;
+  const gate = stated ?? (gatesItself ? null : (detected?.gate ?? null));
+  // Whoever wrote a plan and its gate has also said whether it needs a setup.
+  const spelledOut = definition.workflow === 'plan' && gate === stated;
+  return {
+    gate,
+    setup: definition.setup ?? settings?.setup ?? (spelledOut ? null : (detected?.setup ?? null)),
+    copy: definition.copy ?? settings?.copy ?? [],
+  };
+}
+
+async function workbenchWarnings(
+  repository: Repository,
+  { gate, copy }: Workbench,
+  { nodes }: RunDefinition,
+): Promise<string[]> {
+  const gates = new Set(
+    [gate, ...[...nodes, ...nodes.flatMap(lanesOf)].map(gateOf)].filter((command) => command !== null),
+  );
+  const masked = [...gates].flatMap((command) => findMaskedExit(command, repository.root) ?? []);
+  const unmatched = unmatchedCopyEntries(repository, copy);
+  const leftBehind = await ignoredFilesLeftBehind(repository, copy);
+  return [
+    ...masked.map((why) => `A gate with a masked exit code proves nothing: ${why}.`),
+    ...(unmatched.length > 0 ? [`Nothing matches ${listNames(unmatched)} on the copy list.`] : []),
+    ...(leftBehind.length > 0
+      ? [`Ignored files are left behind: ${listNames(leftBehind)}. List any that lanes need under \`copy\`.`]
+      : []),
+  ];
+}

@@ -1,0 +1,25 @@
+import { formatUsd } from '../../base/text/figures.ts';
+import type { Cap, Limits } from './events.ts';
+import { isActive, type NodeState, type RunState } from './state.ts';
+
+const MINUTE_MS = 60_000;
+
+/** Working time until the time cap. */
+export function timeLeftMs(state: RunState, now: number): number {
+  const running = isActive(state) ? Math.max(0, now - state.updatedAt) : 0;
+  return state.limits.minutes * MINUTE_MS - state.activeMs - running;
+}
+
+/** The cap that keeps this node from taking another step. Money and turns bind only a model's work. */
+export function capOn(state: RunState, each: NodeState, now: number): Cap | null {
+  if (timeLeftMs(state, now) <= 0) return 'minutes';
+  if (each.node.kind !== 'agent' || (each.stage !== 'pending' && each.stage !== 'working')) return null;
+  if (each.takeover) return null;
+  if (state.spend.usd >= state.limits.usd) return 'usd';
+  return each.turns >= state.limits.turns ? 'turns' : null;
+}
+
+export function describeCap(cap: Cap, limits: Limits): string {
+  const name = { usd: 'spend', minutes: 'time', turns: 'turn' }[cap];
+  return `stopped at the ${name} cap (limits.${cap}: ${cap === 'usd' ? formatUsd(limits.usd) : limits[cap]})`;
+}

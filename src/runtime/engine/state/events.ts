@@ -1,0 +1,235 @@
+import type { Capabilities, Workplace } from '../../agents/agent.ts';
+import type { Cost, Usage } from '../../base/usage.ts';
+import type { Receipt } from '../../evidence/receipt.ts';
+import type { Owner } from '../../models/owners.ts';
+import type { ChainRoute, Route } from '../../models/routing/route.ts';
+import type { CheckoutState } from '../../system/git/main-checkout.ts';
+import type { Base, Repository } from '../../system/git/repository.ts';
+import type { ProcessIdentity } from '../../system/processes/identity.ts';
+import type { Expansion, Workbench } from '../graph/expander.ts';
+import type { Linked } from '../graph/order.ts';
+
+export const RUN_FORMAT = 1;
+
+export type RunStatus =
+  'planned' | 'running' | 'verified' | 'reported' | 'failed' | 'waiting' | 'cancelled' | 'interrupted';
+
+export interface Limits {
+  readonly parallel: number;
+  readonly repairs: number;
+  readonly usd: number;
+  readonly minutes: number;
+  /** Model calls of one lane. */
+  readonly turns: number;
+  /** Minutes that an agent may stay silent. */
+  readonly idle: number;
+  /** Agent nodes that expansions may add. */
+  readonly calls: number;
+}
+
+export const DEFAULT_LIMITS: Limits = {
+  parallel: 4,
+  repairs: 2,
+  usd: 10,
+  minutes: 60,
+  turns: 100,
+  idle: 10,
+  calls: 512,
+};
+
+export type Cap = 'usd' | 'minutes' | 'turns';
+
+/** What is fixed when a run is made. */
+export interface RunSpec {
+  readonly format: number;
+  readonly id: string;
+  readonly goal: string;
+  /** The name of the definition: `plan`, `dag-ulw` and so on. */
+  readonly workflow: string;
+  readonly repository: Repository;
+  /** The commit that every lane starts from. */
+  readonly base: string;
+  /** Where the user stood. It is not `base` when that is a snapshot of uncommitted work, or was named. */
+  readonly head: Base;
+  readonly snapshot: boolean;
+  /** Tells at the end whether the user's checkout changed meanwhile. */
+  readonly checkout: CheckoutState;
+  /** The chat that started it. */
+  readonly channel: string | null;
+  /** It only reads and reports, so finishing is success. */
+  readonly readOnly: boolean;
+  /** The user accepted in advance whatever plan is proposed. */
+  readonly acceptsPlans: boolean;
+  /** Expanded after the final gate. Its failure sends one lane or the planner back, once. */
+  readonly review: { readonly expander: string; readonly params?: unknown } | null;
+  /** Gates run one at a time, for suites that share a port or a database. */
+  readonly serialGates: boolean;
+  readonly warnings: readonly string[];
+}
+
+/** Where an agent node goes. It is fixed when the node is added, so what was accepted is what runs. */
+export interface PlannedRoute {
+  readonly owner: Owner;
+  readonly category: string;
+  readonly chain: readonly ChainRoute[];
+  /** Why, one sentence for each decision. */
+  readonly reasons?: readonly string[];
+  /** The learner ordered the chain, and is told how the lane does. */
+  readonly learning?: boolean;
+  /** The route that takes over for repairs. */
+  readonly escalation?: PlannedRoute;
+}
+
+export interface Placement extends Linked {
+  readonly route: PlannedRoute | null;
+  /** Where each lane of its outline would go today. */
+  readonly foreseen?: readonly (PlannedRoute | null)[];
+  /** Why a person must approve its commands before it starts. */
+  readonly concern: string | null;
+}
+
+export interface Question {
+  readonly id: string;
+  /** `command` is asked before a node starts, `permission` by a live agent. */
+  readonly kind: 'question' | 'command' | 'permission';
+  readonly text: string;
+}
+
+/** What an attempt left behind. Its whole output is a file of the run. */
+export interface Work {
+  /** The commit that it was done on. */
+  readonly from: string;
+  readonly commit: string;
+  readonly files: readonly string[];
+  /** What needs a person's eye, such as a weakened test. */
+  readonly flags: readonly string[];
+  readonly preview: string;
+}
+
+export interface Checks {
+  readonly exited: boolean;
+  readonly schemaValid: boolean;
+  readonly integrationReady: boolean;
+}
+
+/** A gate's receipt and what follows from it. `unproven` exited 0 and showed nothing, as with zero tests. */
+export interface Verdict {
+  readonly outcome: 'passed' | 'unproven' | 'failed';
+  readonly reason: string | null;
+  readonly receipts: readonly Receipt[];
+}
+
+export interface Integration extends Verdict {
+  /** The tip of the run's branch; null when nothing could be merged. */
+  readonly commit: string | null;
+  /** The lanes whose work it holds. */
+  readonly lanes: readonly string[];
+  readonly flags: readonly string[];
+  /** The lane that caused the failure, and what to tell it. */
+  readonly blame: { readonly node: string; readonly feedback: string } | null;
+  /** What the failure means for single lanes, as pairs of id and remark. */
+  readonly remarks: readonly (readonly [string, string])[];
+}
+
+export interface ExpansionRecord extends Pick<Expansion, 'result' | 'fail' | 'blame' | 'keep' | 'drop'> {
+  readonly added: readonly Placement[];
+  readonly capabilities: readonly Capabilities[];
+  readonly artifacts: readonly string[];
+  readonly preview: string;
+  /** Present when the added nodes wait for acceptance. */
+  readonly proposed?: Workbench;
+  /** Why a person must approve the proposed gate or setup command. */
+  readonly concern?: string;
+}
+
+/** From a person, through a command, a key or the chat. */
+export type Request =
+  | { readonly type: 'plan-accepted' }
+  | { readonly type: 'flags-cleared'; readonly flags: readonly string[] }
+  | { readonly type: 'answered'; readonly node: string; readonly question: string; readonly text: string }
+  | { readonly type: 'steered'; readonly node: string; readonly text: string; readonly interrupt?: boolean }
+  | { readonly type: 'taken-over'; readonly node: string; readonly holder: ProcessIdentity }
+  | { readonly type: 'handed-back'; readonly node: string }
+  | { readonly type: 'retried'; readonly node: string; readonly feedback: string | null }
+  | { readonly type: 'rerouted'; readonly node: string; readonly route: PlannedRoute }
+  | { readonly type: 'limits-changed'; readonly limits: Partial<Limits> }
+  | { readonly type: 'resumed' }
+  | { readonly type: 'cancel-requested' };
+
+/** What `decide` resolves on. The driver records it, and then does it. */
+export type Decision =
+  | { readonly type: 'step-started'; readonly node: string; readonly step: 'work' | 'check' | 'expand' }
+  | { readonly type: 'stop-requested'; readonly node: string; readonly why: 'cancel' | Cap }
+  | { readonly type: 'asked'; readonly node: string; readonly question: Question }
+  | {
+      readonly type: 'settled';
+      readonly node: string;
+      readonly stage: 'succeeded' | 'failed' | 'skipped' | 'cancelled';
+      readonly reason: string | null;
+    }
+  | { readonly type: 'integration-started' }
+  | { readonly type: 'integration-stop-requested' }
+  | { readonly type: 'sent-back'; readonly node: string; readonly feedback: string; readonly by: 'gate' | 'review' }
+  | { readonly type: 'replanned'; readonly node: string; readonly feedback: string }
+  | { readonly type: 'review-started'; readonly placement: Placement }
+  | { readonly type: 'driver-left'; readonly status: RunStatus; readonly reason: string | null };
+
+/** How a step ended. */
+export type StepEnd =
+  | { readonly type: 'work-finished'; readonly node: string; readonly work: Work; readonly heard: number }
+  | { readonly type: 'check-finished'; readonly node: string; readonly verdict: Verdict }
+  | { readonly type: 'expanded'; readonly node: string; readonly expansion: ExpansionRecord }
+  | {
+      readonly type: 'step-failed';
+      readonly node: string;
+      readonly reason: string;
+      /** What to tell the agent, when another attempt may help. */
+      readonly feedback?: string;
+      readonly checks?: Partial<Checks>;
+      readonly work?: Work;
+      readonly verdict?: Verdict;
+    }
+  | { readonly type: 'step-stopped'; readonly node: string };
+
+/** What the driver saw on the way. */
+export type Observation =
+  | { readonly type: 'driver-started'; readonly process: ProcessIdentity }
+  | { readonly type: 'process-started'; readonly process: ProcessIdentity }
+  | { readonly type: 'worktree-ready'; readonly node: string; readonly from: string }
+  | { readonly type: 'route-tried'; readonly node: string; readonly category: string; readonly route: Route }
+  | { readonly type: 'route-rejected'; readonly node: string; readonly error: string }
+  | { readonly type: 'session-opened'; readonly node: string; readonly session: string }
+  | {
+      readonly type: 'called';
+      readonly node: string;
+      readonly model: string;
+      readonly usage: Usage;
+      readonly cost: Cost;
+      /** For the agent's own upkeep, such as compressing its context. */
+      readonly aside?: true;
+    }
+  /** The agent has ended, and its worktree is ready for the person who takes over. */
+  | { readonly type: 'lent'; readonly node: string; readonly workplace: Workplace }
+  /** It waits for a usage limit to lift; null when that is over. */
+  | { readonly type: 'parked'; readonly node: string; readonly until: number | null }
+  | { readonly type: 'question-withdrawn'; readonly node: string; readonly question: string }
+  | { readonly type: 'remarked'; readonly node: string; readonly remark: string | null }
+  | { readonly type: 'warned'; readonly warning: string }
+  | { readonly type: 'integrated'; readonly integration: Integration }
+  /** Recorded before the run's branch moves there, so that after a crash the commit is known to be omh's. */
+  | { readonly type: 'merged'; readonly commit: string }
+  | { readonly type: 'integration-stopped' }
+  | { readonly type: 'landed'; readonly commit: string; readonly where: string }
+  | { readonly type: 'chat-attached'; readonly channel: string; readonly process: ProcessIdentity }
+  | { readonly type: 'chat-told'; readonly news: string };
+
+export interface RunCreated {
+  readonly type: 'run-created';
+  readonly spec: RunSpec;
+  readonly workbench: Workbench;
+  readonly limits: Limits;
+  readonly nodes: readonly Placement[];
+  readonly capabilities: readonly Capabilities[];
+}
+
+export type RunEvent = RunCreated | Request | Decision | StepEnd | Observation;

@@ -1,0 +1,312 @@
+import { addCost, addUsage, NO_SPEND } from '../../base/usage.ts';
+import { gateOf } from '../graph/node.ts';
+import type { Checks, ExpansionRecord, RunCreated, RunEvent } from './events.ts';
+import { addNodes } from './relations.ts';
+import { discardIntegration, mergeBrokeOff, retry, revive, sendBack } from './reopen.ts';
+import { isActive, isYes, MESSAGE_QUEUED, type NodeState, type RunState } from './state.ts';
+
+export interface Timed {
+  readonly at: number;
+  readonly event: RunEvent;
+}
+
+const ALL_CHECKS: Checks = { exited: true, schemaValid: true, integrationReady: true };
+
+type NodeEvent = Extract<RunEvent, { node: string }>;
+
+/** These may come long after a crash, so they do not show that the run was working until then. */
+const FROM_OUTSIDE = new Set<RunEvent['type']>([
+  'driver-started',
+  'resumed',
+  'retried',
+  'rerouted',
+  'steered',
+  'taken-over',
+  'handed-back',
+  'answered',
+  'flags-cleared',
+  'limits-changed',
+  'cancel-requested',
+  'stop-requested',
+  'chat-attached',
+  'chat-told',
+]);
+
+/** A run's state is a function of its events alone. Null when they do not begin a run. */
+export function reduce([first, ...rest]: readonly Timed[]): RunState | null {
+  if (first?.event.type !== 'run-created') return null;
+  const state = begin(first.event, first.at);
+  for (const each of rest) apply(state, each);
+  return state;
+}
+
+/** One step of `reduce`, in place, so that following a run costs the same however large it is. */
+export function apply(state: RunState, { at, event }: Timed): void {
+  const active = isActive(state);
+  const worked = active && !FROM_OUTSIDE.has(event.type);
+  if (worked) state.activeMs += Math.max(0, at - state.updatedAt);
+  if (worked || !active || event.type === 'driver-started') state.updatedAt = at;
+
+  if (!('node' in event)) {
+    applyToRun(state, event, at);
+    return;
+  }
+  const each = state.nodes.get(event.node);
+  if (!each) return;
+  applyToNode(state, each, event);
+  if (each.stage === 'working' || each.stage === 'checking') state.busy.add(each);
+  else state.busy.delete(each);
+}
+
+function begin({ spec, workbench, limits, nodes, capabilities }: RunCreated, at: number): RunState {
+  const state: RunState = {
+    spec,
+    createdAt: at,
+    nodes: new Map(),
+    placed: 0,
+    workbench,
+    limits,
+    accepted: false,
+    cancelled: false,
+    driver: null,
+    processes: [],
+    rest: { status: 'planned', reason: null, at },
+    integrating: false,
+    integration: null,
+    review: null,
+    reviewRepairs: 0,
+    clearedFlags: new Set(),
+    busy: new Set(),
+    activeMs: 0,
+    updatedAt: at,
+    spend: NO_SPEND,
+    lastCaller: null,
+    capabilities: [...capabilities],
+    warnings: [...spec.warnings],
+    landed: null,
+    chat: spec.channel ? { channel: spec.channel, process: null } : null,
+    toldChat: new Set(),
+  };
+  addNodes(state, nodes);
+  return state;
+}
+
+function applyToRun(state: RunState, event: Exclude<RunEvent, NodeEvent>, at: number): void {
+  switch (event.type) {
+    case 'plan-accepted':
+      state.accepted = true;
+      break;
+    case 'flags-cleared':
+      for (const flag of event.flags) state.clearedFlags.add(flag);
+      break;
+    case 'limits-changed':
+      state.limits = { ...state.limits, ...event.limits };
+      break;
+    case 'cancel-requested':
+      state.cancelled = true;
+      break;
+    case 'resumed':
+      if (mergeBrokeOff(state)) discardIntegration(state);
+      revive(state);
+      for (const each of state.busy) each.parkedUntil = null;
+      break;
+    case 'driver-started':
+      abandonSteps(state);
+      state.driver = event.process;
+      state.rest = null;
+      break;
+    case 'driver-left':
+      abandonSteps(state);
+      state.driver = null;
+      state.processes = [];
+      state.rest = { status: event.status, reason: event.reason, at };
+      break;
+    case 'process-started':
+      state.processes.push(event.process);
+      break;
+    case 'integration-started':
+      state.integrating = 'running';
+      break;
+    case 'integration-stop-requested':
+      state.integrating = 'stopping';
+      break;
+    case 'integration-stopped':
+      state.integrating = false;
+      break;
+    case 'integrated':
+      state.integrating = false;
+      state.integration = event.integration;
+      break;
+    case 'review-started':
+      addNodes(state, [event.placement]);
+      state.review = state.nodes.get(event.placement.node.id) ?? null;
+      break;
+    case 'warned':
+      if (!state.warnings.includes(event.warning)) state.warnings.push(event.warning);
+      break;
+    case 'landed':
+      state.landed = { commit: event.commit, where: event.where };
+      break;
+    case 'chat-attached':
+      state.chat = { channel: event.channel, process: event.process };
+      break;
+    case 'chat-told':
+      state.toldChat.add(event.news);
+      break;
+  }
+}
+
+function applyToNode(state: RunState, each: NodeState, event: NodeEvent): void {
+  switch (event.type) {
+    case 'step-started':
+      each.stage = event.step === 'check' ? 'checking' : 'working';
+      each.stop = null;
+      if (event.step === 'work') each.attempts++;
+      break;
+    case 'worktree-ready':
+      each.start ??= event.from;
+      each.from = event.from;
+      break;
+    case 'work-finished':
+      endStep(each, gateOf(each.node) ? 'worked' : 'succeeded');
+      Object.assign(each, { work: event.work, feedback: null, reason: null });
+      each.checks = ALL_CHECKS;
+      // A message that came as the agent was finishing gets a turn of its own.
+      if (each.messages.length > event.heard) each.stage = 'pending';
+      // So does a takeover.
+      if (each.takeover && !each.takeover.workplace) each.stage = 'pending';
+      else each.takeover = null;
+      break;
+    case 'check-finished':
+      endStep(each, 'succeeded');
+      each.checks = ALL_CHECKS;
+      Object.assign(each, { verdict: event.verdict, reason: event.verdict.reason });
+      break;
+    case 'expanded':
+      endStep(each, 'expanded');
+      expand(state, each, event.expansion);
+      break;
+    case 'step-failed': {
+      const again = event.feedback !== undefined && each.node.kind === 'agent' && each.repairs < state.limits.repairs;
+      endStep(each, again ? 'pending' : 'failed');
+      if (again) each.repairs++;
+      each.takeover = null;
+      each.reason = event.reason;
+      each.feedback = event.feedback ?? null;
+      each.work = event.work ?? each.work;
+      each.verdict = event.verdict ?? null;
+      each.checks = { ...each.checks, integrationReady: false, ...event.checks };
+      break;
+    }
+    case 'step-stopped':
+      abandonStep(each);
+      break;
+    case 'stop-requested':
+      each.stop = event.why;
+      break;
+    case 'settled':
+      endStep(each, event.stage);
+      each.takeover = null;
+      each.reason = event.reason;
+      if (event.stage === 'succeeded') each.checks = ALL_CHECKS;
+      break;
+    case 'sent-back':
+      if (event.by === 'review') state.reviewRepairs++;
+      else each.repairs++;
+      sendBack(state, each, event.feedback);
+      break;
+    case 'replanned':
+      state.reviewRepairs++;
+      retry(state, each, event.feedback);
+      break;
+    case 'retried':
+      retry(state, each, event.feedback);
+      break;
+    case 'steered':
+      each.messages.push(event.text);
+      each.remark = MESSAGE_QUEUED;
+      break;
+    case 'taken-over':
+      each.takeover = { holder: event.holder, workplace: null, returned: false };
+      break;
+    case 'lent':
+      if (each.takeover) each.takeover.workplace = event.workplace;
+      each.questions = [];
+      break;
+    case 'handed-back':
+      if (each.takeover) each.takeover.returned = true;
+      break;
+    case 'parked':
+      each.parkedUntil = event.until;
+      break;
+    case 'question-withdrawn':
+      each.questions = each.questions.filter(({ id }) => id !== event.question);
+      break;
+    case 'asked':
+      each.questions.push(event.question);
+      break;
+    case 'answered': {
+      const kind = each.questions.find(({ id }) => id === event.question)?.kind;
+      each.questions = each.questions.filter(({ id }) => id !== event.question);
+      if (kind === 'command' && isYes(event.text)) each.concern = null;
+      else if (kind === 'command' || kind === 'question') each.answer = event.text;
+      break;
+    }
+    case 'route-tried':
+      each.tried.push({ ...event.route, category: event.category, error: null });
+      each.observedModel = null;
+      break;
+    case 'route-rejected':
+      Object.assign(each.tried.at(-1) ?? {}, { error: event.error });
+      break;
+    case 'rerouted':
+      each.route = event.route;
+      break;
+    case 'session-opened':
+      each.session = event.session;
+      break;
+    case 'called':
+      each.turns++;
+      if (!event.aside) each.observedModel = event.model;
+      each.usage = addUsage(each.usage, event.usage);
+      each.spend = addCost(each.spend, event.cost);
+      state.lastCaller = state.spend.usd < state.limits.usd ? each : null;
+      state.spend = addCost(state.spend, event.cost);
+      break;
+    case 'remarked':
+      each.remark = event.remark;
+      break;
+  }
+}
+
+function endStep(each: NodeState, stage: NodeState['stage']): void {
+  Object.assign(each, { stage, questions: [], remark: null, parkedUntil: null, unfinished: false });
+}
+
+/** Back to where the step began, so that it is taken again and nothing before it is. */
+function abandonStep(each: NodeState): void {
+  endStep(each, each.stage === 'checking' && each.node.kind !== 'gate' ? 'worked' : 'pending');
+  each.unfinished = true;
+}
+
+function abandonSteps(state: RunState): void {
+  for (const each of state.busy) abandonStep(each);
+  state.busy.clear();
+  state.integrating = false;
+}
+
+function expand(state: RunState, each: NodeState, expansion: ExpansionRecord): void {
+  each.expansion = expansion;
+  each.concern = expansion.concern ?? null;
+  state.capabilities.push(...expansion.capabilities);
+  addNodes(state, expansion.added);
+  for (const [ids, kept] of [
+    [expansion.keep, true],
+    [expansion.drop, false],
+  ] as const) {
+    for (const id of ids ?? []) Object.assign(state.nodes.get(id) ?? {}, { kept });
+  }
+  if (!expansion.proposed) return;
+  state.workbench = expansion.proposed;
+  state.accepted = state.spec.acceptsPlans;
+}

@@ -1,0 +1,203 @@
+import type { Capabilities, Workplace } from '../../agents/agent.ts';
+import { NO_SPEND, NO_USAGE, type Spend, type Usage } from '../../base/usage.ts';
+import type { Route } from '../../models/routing/route.ts';
+import type { ProcessIdentity } from '../../system/processes/identity.ts';
+import type { Workbench } from '../graph/expander.ts';
+import type { GraphNode } from '../graph/node.ts';
+import type {
+  Cap,
+  Checks,
+  ExpansionRecord,
+  Integration,
+  Limits,
+  Placement,
+  PlannedRoute,
+  Question,
+  RunSpec,
+  RunStatus,
+  Verdict,
+  Work,
+} from './events.ts';
+
+export type SettledStage = 'succeeded' | 'failed' | 'skipped' | 'cancelled';
+
+/** `worked` waits for its gate, and `expanded` for the nodes that it added. */
+export type Stage = 'pending' | 'working' | 'worked' | 'checking' | 'expanded' | SettledStage;
+
+/** A person goes on with a lane in its agent's own screen. It outlasts a crash of the driver, as that screen does. */
+export interface Takeover {
+  readonly holder: ProcessIdentity;
+  /** Null until the agent has ended. */
+  workplace: Workplace | null;
+  returned: boolean;
+}
+
+/** What a retry forgets. */
+export interface Progress {
+  stage: Stage;
+  reason: string | null;
+  /** Why it is being stopped, or was. */
+  stop: 'cancel' | Cap | null;
+  /** The last attempt was cut short. */
+  unfinished: boolean;
+  repairs: number;
+  /** What the next attempt is told about the last. */
+  feedback: string | null;
+  /** The commit that its first attempt started on. */
+  start: string | null;
+  /** The commit that its present worktree was made from. */
+  from: string | null;
+  session: string | null;
+  /** What the user has sent it. */
+  messages: string[];
+  /** The merged commit that it was sent back to repair. */
+  repairOn: string | null;
+  work: Work | null;
+  verdict: Verdict | null;
+  checks: Checks;
+  expansion: ExpansionRecord | null;
+  questions: Question[];
+  answer: string | null;
+  remark: string | null;
+  takeover: Takeover | null;
+  /** When the usage limit that it waits for lifts. */
+  parkedUntil: number | null;
+}
+
+export interface NodeState extends Progress {
+  readonly node: GraphNode;
+  readonly id: string;
+  /** Unique in the run, and safe in a path or a ref. */
+  readonly key: string;
+  readonly parent: NodeState | null;
+  readonly needs: NodeState[];
+  /** Its needs, and the nodes that it follows because their scopes may overlap. */
+  readonly predecessors: NodeState[];
+  successors: NodeState[];
+  children: NodeState[];
+  /** The length of the longest path from it to the end. */
+  rank: number;
+  /** Its work is meant for the merge. */
+  kept: boolean;
+  concern: string | null;
+  attempts: number;
+  route: PlannedRoute | null;
+  readonly foreseen: Placement['foreseen'];
+  tried: (Route & { category: string; error: string | null })[];
+  observedModel: string | null;
+  turns: number;
+  usage: Usage;
+  spend: Spend;
+}
+
+export interface RunState {
+  readonly spec: RunSpec;
+  readonly createdAt: number;
+  readonly nodes: Map<string, NodeState>;
+  /** Counts every node that was ever added. */
+  placed: number;
+  workbench: Workbench;
+  limits: Limits;
+  accepted: boolean;
+  cancelled: boolean;
+  driver: ProcessIdentity | null;
+  /** Process groups that a driver started and may have left behind. */
+  processes: ProcessIdentity[];
+  /** How the last driver left the run; null while one is recorded. */
+  rest: { readonly status: RunStatus; readonly reason: string | null; readonly at: number } | null;
+  integrating: false | 'running' | 'stopping';
+  integration: Integration | null;
+  /** The review of the present integration. */
+  review: NodeState | null;
+  reviewRepairs: number;
+  clearedFlags: Set<string>;
+  /** The nodes that are working or checking. */
+  busy: Set<NodeState>;
+  /** Time spent working, up to `updatedAt`. Waiting for a person is left out. */
+  activeMs: number;
+  updatedAt: number;
+  spend: Spend;
+  /** The lane that made the run's latest call, if that call began under the spend cap. */
+  lastCaller: NodeState | null;
+  /** What each owner other than Hermes could do when its first lane was added. */
+  capabilities: Capabilities[];
+  warnings: string[];
+  landed: { readonly commit: string; readonly where: string } | null;
+  chat: { readonly channel: string; readonly process: ProcessIdentity | null } | null;
+  toldChat: Set<string>;
+}
+
+export const MESSAGE_QUEUED = 'message queued';
+
+export function freshProgress(): Progress {
+  return {
+    stage: 'pending',
+    reason: null,
+    stop: null,
+    unfinished: false,
+    repairs: 0,
+    feedback: null,
+    start: null,
+    from: null,
+    session: null,
+    messages: [],
+    repairOn: null,
+    work: null,
+    verdict: null,
+    checks: { exited: false, schemaValid: false, integrationReady: false },
+    expansion: null,
+    questions: [],
+    answer: null,
+    remark: null,
+    takeover: null,
+    parkedUntil: null,
+  };
+}
+
+export function freshNode(
+  { node, route, foreseen, concern }: Placement,
+  number: number,
+  parent: NodeState | null,
+): NodeState {
+  return {
+    node,
+    id: node.id,
+    key: `${number}-${node.id.replace(/[^A-Za-z0-9]+/g, '-').slice(0, 40)}`.replace(/-+$/, ''),
+    parent,
+    needs: [],
+    predecessors: [],
+    successors: [],
+    children: [],
+    rank: 0,
+    kept: !('apart' in node && node.apart),
+    concern,
+    attempts: 0,
+    route,
+    foreseen,
+    tried: [],
+    observedModel: null,
+    turns: 0,
+    usage: NO_USAGE,
+    spend: NO_SPEND,
+    // Last, so that all nodes share one shape: spread first, they are many times slower to scan.
+    ...freshProgress(),
+  };
+}
+
+export function isSettled({ stage }: NodeState): boolean {
+  return stage === 'succeeded' || stage === 'failed' || stage === 'skipped' || stage === 'cancelled';
+}
+
+/** Whether the run's clock is running. */
+export function isActive({ busy, integrating }: RunState): boolean {
+  return integrating !== false || [...busy].some((each) => !isPaused(each));
+}
+
+/** Whether a node stands still for a person or a usage limit. */
+export function isPaused({ questions, takeover, parkedUntil }: NodeState): boolean {
+  return questions.length > 0 || parkedUntil !== null || Boolean(takeover?.workplace && !takeover.returned);
+}
+
+export function isYes(answer: string): boolean {
+  return /^(y|yes|allow|approve)$/i.test(answer.trim());
+}

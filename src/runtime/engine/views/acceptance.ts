@@ -1,0 +1,101 @@
+import { formatUsd } from '../../base/text/figures.ts';
+import { plainLine, plainText } from '../../base/text/plain-text.ts';
+import { describeBilling } from '../../models/owners.ts';
+import { commandsOf, type ExpandNode, isLane, type LaneNode, writesOf } from '../graph/node.ts';
+import type { PlannedRoute } from '../state/events.ts';
+import type { NodeState, RunState } from '../state/state.ts';
+import { describeEdges, shownNodes } from './graph.ts';
+import { titleOf } from './node-facts.ts';
+
+const SHOWN_PROMPT = 200;
+
+/** All that a person agrees to by accepting: the graph, routes, write scopes, every command and the caps. */
+export function acceptanceText(state: RunState): string {
+  const { spec, workbench, limits } = state;
+  const nodes = shownNodes(state).filter(({ node, stage }) => !node.internal || stage === 'pending');
+  const dangers = [...state.nodes.values()]
+    .filter(({ node }) => node.kind === 'expand')
+    .flatMap(({ concern }) => concern ?? []);
+  const caps = `${formatUsd(limits.usd)} of priced calls, ${limits.minutes} min, ${limits.turns} turns a lane, ${limits.parallel} lanes at once, ${limits.repairs} repairs`;
+  const noGate = spec.readOnly ? 'none; the run only reads' : 'none for the merged work';
+  const lines = [
+    `Plan · not run · ${spec.id}`,
+    field('goal', shorten(spec.goal, 1000)),
+    field('base', describeBase(state)),
+    field('gate', workbench.gate ? showCommand(workbench.gate) : noGate),
+    workbench.setup && field('setup', showCommand(workbench.setup)),
+    workbench.copy.length > 0 && field('copy', plainLine(workbench.copy.join(', '))),
+    spec.review && field('review', 'a model then judges the merged work against the goal'),
+    field('caps', caps),
+    ...state.capabilities.map(({ owner, release, billing }) =>
+      field('billing', plainLine(`${owner} ${release}: ${describeBilling(billing)}`)),
+    ),
+    ...nodes.map(describeNode),
+    ...[...state.warnings, ...dangers].map((warning) => `\n! ${plainLine(warning)}`),
+  ];
+  return plainText(lines.filter(Boolean).join('\n'));
+}
+
+export function describeBase({ spec }: RunState): string {
+  const where = spec.head.branch ?? 'a detached HEAD';
+  return `${spec.base.slice(0, 12)} on ${where}${spec.snapshot ? ', with a snapshot of your uncommitted work' : ''}`;
+}
+
+function describeNode(each: NodeState): string {
+  const { node, id, route, foreseen, concern } = each;
+  const title = titleOf(each) === id ? '' : plainLine(titleOf(each));
+  const lines = [
+    `\n● ${[id, title, describeEdges(each), node.optional && '(may fail)'].filter(Boolean).join('  ')}`,
+    ...(isLane(node) ? describeLane(node, route) : []),
+    node.kind === 'gate' && field('gate', showCommand(node.gate)),
+    node.kind === 'ask' && field('ask', plainLine(node.question)),
+    ...(node.kind === 'expand' ? describeExpansion(node, foreseen) : []),
+    concern && field('asks', plainLine(concern)),
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+function describeLane(lane: LaneNode, route: PlannedRoute | null | undefined): string[] {
+  const vars = Object.entries(lane.vars ?? {}).map(([name, value]) => `${name}=${showCommand(value)}`);
+  const reach = lane.kind === 'agent' && lane.tools === false ? 'a single call, without tools' : 'read-only';
+  return [
+    lane.kind === 'agent' ? field('prompt', shorten(lane.prompt, SHOWN_PROMPT)) : field('run', showCommand(lane.run)),
+    route && field('route', describeChain(route)),
+    route?.reasons && field('why', plainLine(route.reasons.join(' '))),
+    route?.escalation && field('repair', describeChain(route.escalation)),
+    field('writes', plainLine(writesOf(lane).join(', ')) || `nothing (${reach})`),
+    lane.kind === 'agent' && lane.web && field('web', 'may search and fetch'),
+    lane.gate && field('gate', showCommand(lane.gate)),
+    vars.length > 0 && commandsOf(lane).length > 0 && field('with', vars.join('\n')),
+  ].filter((line) => typeof line === 'string');
+}
+
+function describeExpansion({ expander, outline }: ExpandNode, foreseen: NodeState['foreseen']): string[] {
+  if (!outline) return [field('adds', `nodes chosen by ${expander}`)];
+  const lanes = outline.lanes.flatMap((lane, index) => [
+    `  ○ ${plainLine([lane.id, lane.title].filter(Boolean).join('  '))}`,
+    ...describeLane(lane, foreseen?.[index]).map((lines) => lines.replace(/^/gm, '  ')),
+  ]);
+  const calls = outline.calls > 0 ? `agent lanes at most: ${outline.calls}` : 'no model';
+  return [field('runs', `${expander}: ${showCommand(outline.summary)} (${calls})`), ...lanes];
+}
+
+function describeChain({ owner, category, chain }: PlannedRoute): string {
+  const routes = chain.map(({ model, effort }) => [model ?? 'its default model', effort].filter(Boolean).join(':'));
+  return plainLine(`${owner} · ${category} · ${routes.join(' → ')}`);
+}
+
+/** A command in full. Control characters are spelt out, since stripping them could hide a part of it. */
+function showCommand(command: string): string {
+  const spell = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+  return command.trimEnd().replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, spell);
+}
+
+function shorten(text: string, length: number): string {
+  const line = [...plainLine(text.slice(0, 4 * length))];
+  return line.length > length ? `${line.slice(0, length).join('')}…` : line.join('');
+}
+
+export function field(name: string, text: string): string {
+  return `  ${name.padEnd(8)}${text.replaceAll('\n', `\n${' '.repeat(10)}`)}`;
+}

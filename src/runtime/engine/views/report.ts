@@ -1,0 +1,187 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { listNames } from '../../base/text/list-names.ts';
+import { plainLine, plainText } from '../../base/text/plain-text.ts';
+import { maskSecrets } from '../../base/text/secrets.ts';
+import { describeCounts, type Receipt } from '../../evidence/receipt.ts';
+import { describeSpend } from '../../models/cost/describe-spend.ts';
+import { branchOf, nodeFile, worktreePath } from '../places.ts';
+import { standingOf } from '../standing.ts';
+import type { RunStatus } from '../state/events.ts';
+import { evidenceOf } from '../state/outcome.ts';
+import { speakerFor } from '../state/relations.ts';
+import { mergeBrokeOff } from '../state/reopen.ts';
+import { isSettled, type NodeState, type RunState } from '../state/state.ts';
+import { acceptanceText, describeBase, field } from './acceptance.ts';
+import { describeEdges, LABELS, MARKS, shownNodes } from './graph.ts';
+import { noteOn, routeOf, standInOf, titleOf } from './node-facts.ts';
+import { artifactsOf, reviewOf } from './run-json.ts';
+import { commandFor, hasUnlandedWork, waitingOf } from './waiting.ts';
+
+const MAX_ANSWER_CHARACTERS = 8000;
+
+export interface ReportOptions {
+  /** How commands are typed where this is read: `omh`, or `/omh` in a chat. */
+  readonly omh?: string;
+  /** Past this many nodes, only those that need attention are listed. */
+  readonly maxNodes?: number;
+}
+
+/** Where a run stands, for a person: what changed, what was checked and how, what was not, the cost, and what next. */
+export function reportText(
+  state: RunState,
+  { omh = 'omh', maxNodes = Number.POSITIVE_INFINITY }: ReportOptions = {},
+): string {
+  const { status } = standingOf(state);
+  const next = nextSteps(state, status).map((words) => `${omh} ${words}`);
+  const parts =
+    status === 'planned'
+      ? [acceptanceText(state)]
+      : [
+          headline(state),
+          nodeLines(state, status, maxNodes),
+          answerOf(state),
+          [findings(state), ...details(state, status)].join('\n'),
+        ];
+  const text = plainText([...parts, next.length > 0 && `Next: ${next.join('\n      ')}`].filter(Boolean).join('\n\n'));
+  // A command that is up for acceptance must be seen whole.
+  return status === 'planned' ? text : maskSecrets(text);
+}
+
+/** The report without paths of this machine, for a pull request. */
+export function summaryText(state: RunState): string {
+  return plainText(
+    `${state.spec.goal}\n\nomh run ${state.spec.id}: ${standingOf(state).status}\n\n\`\`\`\n${findings(state)}\n\`\`\``,
+  );
+}
+
+function headline(state: RunState): string {
+  const { id, goal, readOnly } = state.spec;
+  const { status, reason } = standingOf(state);
+  const finished = readOnly && status === 'reported';
+  const title = `Run ${id} · ${finished ? 'finished' : status} · ${plainLine(goal.slice(0, 200))}`;
+  return reason && !finished ? `${title}\n${indent(reason, 2)}` : title;
+}
+
+function nodeLines(state: RunState, status: RunStatus, maxNodes: number): string {
+  const now = Date.now();
+  const rows = shownNodes(state).map((each) => ({ each, evidence: evidenceOf(state, each, status, now) }));
+  const troubled = rows.filter(({ evidence }) => evidence === 'failed' || evidence === 'waiting');
+  const listed = (rows.length > maxNodes ? troubled : rows).slice(0, maxNodes);
+  const lines = listed.map(({ each, evidence }) => {
+    const title = titleOf(each) === each.id ? '' : plainLine(titleOf(each));
+    const label = LABELS[evidence] + describeRepairs(each);
+    const facts = [`${MARKS[evidence]} ${each.id}`, title, label, describeRoute(each), describeEdges(each)];
+    const notes = [...describeFallbacks(each), noteOn(state, each, now)].flatMap((note) =>
+      note ? indent(note, 6) : [],
+    );
+    return [`  ${facts.filter(Boolean).join('  ')}`, ...notes].join('\n');
+  });
+  return [...lines, ...(listed.length < rows.length ? [`  … and ${rows.length - listed.length} more nodes`] : [])].join(
+    '\n',
+  );
+}
+
+function describeRepairs(each: NodeState): string {
+  const { repairs } = each;
+  return repairs > 0 && isSettled(each) ? ` after ${repairs} ${repairs === 1 ? 'repair' : 'repairs'}` : '';
+}
+
+/** The refusals that a later route made up for. When none did, the lane's reason lists them. */
+function describeFallbacks({ tried }: NodeState): string[] {
+  const served = tried.findLastIndex(({ error }) => error === null);
+  const lines = tried.flatMap(({ model, error }, at) =>
+    error !== null && at < served
+      ? `${model ?? 'the default model'} was turned down: ${plainLine(error).slice(0, 200)}`
+      : [],
+  );
+  return [...new Set(lines)];
+}
+
+function describeRoute(each: NodeState): string {
+  const route = routeOf(each);
+  if (!route) return '';
+  const { owner, category, model, effort } = route;
+  const standIn = standInOf(route);
+  const answered = standIn ? `, answered by ${standIn}` : '';
+  const spent = each.turns > 0 ? `, ${describeSpend(each.spend)}` : '';
+  return plainLine(`(${owner} ${category} ${[model, effort].filter(Boolean).join(':')}${answered}${spent})`);
+}
+
+/** What a read-only run was for: the output of its last node. */
+function answerOf(state: RunState): string {
+  const last = [...state.nodes.values()].findLast(({ parent }) => !parent);
+  if (!state.spec.readOnly || last?.stage !== 'succeeded') return '';
+  const path = nodeFile(state, speakerFor(state, last), 'output.txt');
+  const text = existsSync(path) ? readFileSync(path, 'utf8').trim() : '';
+  return text.length > MAX_ANSWER_CHARACTERS
+    ? `${text.slice(0, MAX_ANSWER_CHARACTERS)}\n[Cut here. All of it is in ${path}]`
+    : text;
+}
+
+function findings(state: RunState): string {
+  const { integration, spend, spec } = state;
+  const review = reviewOf(state);
+  const files = [...new Set((integration?.lanes ?? []).flatMap((id) => state.nodes.get(id)?.work?.files ?? []))];
+  const own = [...state.nodes.values()].flatMap(({ id, verdict }) =>
+    (verdict?.receipts ?? []).map((receipt) => describeReceipt(receipt, id)),
+  );
+  const checked = [
+    ...(integration?.receipts ?? []).map((receipt) => describeReceipt(receipt, 'the merged work')),
+    ...own,
+  ];
+  const unchecked =
+    integration?.outcome === 'passed' ? 'whatever those gates do not test' : 'the merged work has passed no gate';
+  const called = Object.values(spend.calls).some((count) => count > 0);
+  const lines = [
+    field('base', describeBase(state)),
+    files.length > 0 && field('changed', plainLine(`${listNames(files, 12)}, on ${branchOf(spec.id)}`)),
+    checked.length > 0 && field('checked', [...checked.slice(0, 12), ...(checked.length > 12 ? ['…'] : [])].join('\n')),
+    review?.approved &&
+      field('review', `approved by a model, which is an opinion and not a gate\n${review.opinion}`.trim()),
+    field('unseen', spec.readOnly ? "no gate ran; this is the lanes' own word" : unchecked),
+    state.clearedFlags.size > 0 && field('flags', `accepted by a person: ${[...state.clearedFlags].join(' ')}`),
+    field('cost', called ? describeSpend(spend) : 'no model was called'),
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+function describeReceipt({ command, exitCode, counts }: Receipt, subject: string): string {
+  return `\`${plainLine(command).slice(0, 120)}\` on ${subject}: exit ${exitCode}, ${describeCounts(counts)}`;
+}
+
+function details(state: RunState, status: RunStatus): string[] {
+  const { integration, spec, landed, warnings } = state;
+  const redGates = [...state.nodes.values()].flatMap(({ stage, verdict }) => (stage === 'failed' && verdict) || []);
+  const logs = [...(integration?.outcome === 'failed' ? [integration] : []), ...redGates].flatMap(
+    ({ receipts }) => receipts.findLast(({ exitCode }) => exitCode !== 0)?.log ?? receipts.at(-1)?.log ?? [],
+  );
+  const kept = [...state.nodes.values()].filter(({ start, stage }) => start && stage !== 'succeeded');
+  const paths = status === 'running' ? [] : kept.map(({ key }) => worktreePath(spec.id, key)).filter(existsSync);
+  return [
+    ...logs.slice(0, 5).map((log) => field('log', log)),
+    ...paths.slice(0, 5).map((path) => field('kept', path)),
+    ...artifactsOf(state).map((path) => field('saved', path)),
+    ...(landed ? [field('landed', landed.where)] : []),
+    ...warnings.map((warning) => `  ! ${plainLine(warning)}`),
+  ];
+}
+
+function nextSteps(state: RunState, status: RunStatus): string[] {
+  const { id } = state.spec;
+  const failed = [...state.nodes.values()].find(({ stage, node }) => stage === 'failed' && node.kind !== 'expand');
+  if (status === 'failed' && failed) {
+    const retry = `retry ${id} ${failed.id}`;
+    // The same prompt may well fail the same way, so an agent that did speak can be read and corrected.
+    const spoke = failed.node.kind === 'agent' && failed.turns > 0;
+    return spoke
+      ? [retry, `steer ${id} ${failed.id} "WHAT TO CHANGE"`, `show ${id} --transcript ${failed.id}`]
+      : [retry];
+  }
+  if (status === 'failed' && mergeBrokeOff(state)) return [`resume ${id}`];
+  if (status === 'reported' && hasUnlandedWork(state)) return [`land ${id} --unverified`];
+  return waitingOf(state, status, Date.now()).map((waiting) => commandFor(id, waiting));
+}
+
+function indent(text: string, spaces: number): string {
+  return text.replace(/^/gm, ' '.repeat(spaces));
+}

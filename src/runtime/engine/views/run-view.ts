@@ -1,0 +1,96 @@
+import type { Todo, TodoItem } from '../../base/todo.ts';
+import type { Spend } from '../../base/usage.ts';
+import type { Evidence, LaneRow } from '../lane-row.ts';
+import { standingOf } from '../standing.ts';
+import type { RunStatus } from '../state/events.ts';
+import { evidenceOf } from '../state/outcome.ts';
+import { lineageOf } from '../state/relations.ts';
+import type { NodeState, RunState } from '../state/state.ts';
+import { noteOn, routeOf, standInOf, titleOf } from './node-facts.ts';
+import { type Waiting, waitingOf } from './waiting.ts';
+
+/** A run as the screen shows it. Its texts are untrusted: the view strips them. */
+export interface RunView {
+  readonly id: string;
+  readonly goal: string;
+  readonly status: RunStatus;
+  readonly reason: string | null;
+  readonly todo: Todo;
+  readonly lanes: readonly LaneRow[];
+  readonly waiting: readonly Waiting[];
+  readonly spend: Spend;
+  readonly landed: boolean;
+  /** When it last came to rest, in milliseconds since the epoch; null while it has a driver. */
+  readonly restedAt: number | null;
+}
+
+const TODO_STATES: Record<Evidence, TodoItem['state']> = {
+  not_run: 'pending',
+  interrupted: 'pending',
+  running: 'active',
+  waiting: 'active',
+  reported: 'done',
+  verified: 'done',
+  failed: 'failed',
+  cancelled: 'skipped',
+};
+
+export function viewOf(state: RunState, now: number = Date.now()): RunView {
+  const { id, goal } = state.spec;
+  const { status, reason } = standingOf(state);
+  const shown = [...state.nodes.values()]
+    .filter(({ node }) => node.kind !== 'expand')
+    .map((each) => ({ each, row: laneRow(state, each, status, now) }));
+  const items = [...shown.map(({ each, row }) => todoItem(each, row)), ...gateItem(state)];
+  return {
+    id,
+    goal,
+    status,
+    reason,
+    todo: { title: goal, items: byPhase(items) },
+    // An answered question is no agent's claim of "done". The todo ticks it off.
+    lanes: shown.filter(({ each }) => each.node.kind !== 'ask' || each.stage !== 'succeeded').map(({ row }) => row),
+    waiting: waitingOf(state, status, now),
+    spend: state.spend,
+    landed: state.landed !== null,
+    restedAt: state.rest?.at ?? null,
+  };
+}
+
+export function laneRow(state: RunState, each: NodeState, status: RunStatus, now: number): LaneRow {
+  const { id, turns, usage, spend } = each;
+  const route = routeOf(each);
+  return {
+    id,
+    title: titleOf(each),
+    evidence: evidenceOf(state, each, status, now),
+    note: noteOn(state, each, now),
+    agent: route && { ...route, name: id, observedModel: standInOf(route), turns, usage, spend },
+  };
+}
+
+function todoItem(each: NodeState, { title, evidence, note }: LaneRow): TodoItem {
+  return {
+    text: title,
+    state: each.stage === 'skipped' ? 'skipped' : TODO_STATES[evidence],
+    phase: [each, ...lineageOf(each)].find(({ node }) => node.phase)?.node.phase ?? 'Build',
+    depth: 0,
+    blockedReason: evidence === 'waiting' ? note : null,
+  };
+}
+
+function gateItem({ spec, workbench, integration, integrating }: RunState): TodoItem[] {
+  if (spec.readOnly) return [];
+  const outcomes = { passed: 'done', unproven: 'skipped', failed: 'failed' } as const;
+  const state = integration ? outcomes[integration.outcome] : integrating ? 'active' : 'pending';
+  const text = workbench.gate ? `Merge, then ${workbench.gate}` : 'Merge';
+  return [{ text, state, phase: 'Verify', depth: 0, blockedReason: null }];
+}
+
+/** Phases in the order of their first item. A review comes after the gate, wherever its nodes stand. */
+function byPhase(items: readonly TodoItem[]): TodoItem[] {
+  const phases = [...new Set(items.map(({ phase }) => phase))].sort(
+    (a, b) => Number(a === 'Review') - Number(b === 'Review'),
+  );
+  return phases.flatMap((phase) => items.filter((item) => item.phase === phase));
+}

@@ -1,0 +1,82 @@
+import { realpathSync } from 'node:fs';
+import type { EventLog } from '../base/log/event-log.ts';
+import { driverPid } from './standing.ts';
+import type { RunState } from './state/state.ts';
+import { INDEX_STREAM, isInside, openRun, RUN_STREAM_PREFIX, type RunListed, type StoredRun } from './store.ts';
+import { type RunView, viewOf } from './views/run-view.ts';
+import { DRIVER_CHECK_MS } from './wait.ts';
+
+export type { RunView } from './views/run-view.ts';
+export type { Waiting } from './views/waiting.ts';
+
+export interface Viewpoint {
+  readonly channel: string;
+  readonly cwd: string;
+}
+
+/** Calls back with each run of this chat or this repository: at once, and whenever it changes or its driver dies. */
+export function followRuns(
+  log: EventLog,
+  { channel, cwd }: Viewpoint,
+  onRuns: (changed: StoredRun[]) => void,
+): () => void {
+  const here = realpathSync(cwd);
+  const runs = new Map<string, StoredRun>();
+  const driven = new Set<StoredRun>();
+  let timer: NodeJS.Timeout | undefined;
+
+  function announce(changed: StoredRun[]): void {
+    for (const run of changed) {
+      run.catchUp();
+      if (driverPid(run.state) === null) driven.delete(run);
+      else driven.add(run);
+    }
+    if (driven.size > 0) timer ??= setTimeout(checkDrivers, DRIVER_CHECK_MS).unref();
+    if (changed.length > 0) onRuns(changed);
+  }
+
+  function checkDrivers(): void {
+    timer = undefined;
+    announce([...driven].filter(({ state }) => driverPid(state) === null));
+  }
+
+  function open({ id }: RunListed): StoredRun[] {
+    const run = openRun(log, id);
+    if (run) runs.set(run.stream, run);
+    return run ? [run] : [];
+  }
+
+  const since = log.head();
+  const stopIndex = log.follow<RunListed>(INDEX_STREAM, (listed) => {
+    const mine = listed.map(({ event }) => event).filter((run) => run.channel === channel || isInside(run.root, here));
+    announce(mine.flatMap(open));
+  });
+  const stopRuns = log.follow(
+    { prefix: RUN_STREAM_PREFIX },
+    (events) => announce([...new Set(events.flatMap(({ stream }) => runs.get(stream) ?? []))]),
+    since,
+  );
+  return () => {
+    clearTimeout(timer);
+    stopIndex();
+    stopRuns();
+  };
+}
+
+/**
+ * The views of this chat's runs, and of this repository's that are unfinished or wait to be landed, oldest first.
+ * A run that has been shown stays, so that its end is seen. The view of a run that did not change is the same object.
+ */
+export function watchRuns(log: EventLog, viewpoint: Viewpoint, onViews: (views: RunView[]) => void): () => void {
+  const views = new Map<string, RunView>();
+  const belongs = ({ spec }: RunState, { id, status, waiting }: RunView): boolean =>
+    views.has(id) || spec.channel === viewpoint.channel || status === 'running' || waiting.length > 0;
+
+  return followRuns(log, viewpoint, (changed) => {
+    const shown = changed
+      .map(({ state }) => ({ state, view: viewOf(state) }))
+      .filter(({ state, view }) => belongs(state, view));
+    for (const { view } of shown) views.set(view.id, view);
+    if (shown.length > 0) onViews([...views.values()]);
+  });
+}

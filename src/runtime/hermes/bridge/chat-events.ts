@@ -1,0 +1,32 @@
+import type { Todo } from '../../base/todo.ts';
+import type { PricedCall } from '../../base/usage.ts';
+import type { ScreenStart } from './feature.ts';
+
+export const chatStream = (channel: string): string => `chat:${channel}`;
+
+/** What happens in one window's chat, as its HUD needs to know it. The stream lasts as long as the window. */
+export type ChatEvent =
+  /** A bridge has started. A shared gateway's says so as it finds the window, and names the conversation. */
+  | { readonly type: 'connected'; readonly pid: number; readonly conversation?: string }
+  /** Hermes runs in the window itself, and has this session on its screen. */
+  | { readonly type: 'screen'; readonly session: string }
+  /** The window's viewer has turned to another of the gateway's conversations. */
+  | { readonly type: 'switched' }
+  /** Text for the person, which a shared gateway leaves to the window to show. */
+  | { readonly type: 'report'; readonly text: string }
+  | { readonly type: 'hermes-skin'; readonly skin: ScreenStart['skin'] }
+  | { readonly type: 'theme'; readonly name: string }
+  /** The user started over. */
+  | { readonly type: 'reset' }
+  | { readonly type: 'request'; readonly session: string; readonly model: string; readonly effort: string | null }
+  | ({ readonly type: 'call'; readonly session: string } & PricedCall)
+  | { readonly type: 'turn-started' }
+  | { readonly type: 'turn-ended' }
+  | { readonly type: 'todo'; readonly todo: Todo | null }
+  | { readonly type: 'shot'; readonly size: number; readonly running: boolean }
+  /** The skills that were loaded for the latest message. */
+  | { readonly type: 'skills'; readonly names: readonly string[] }
+  | { readonly type: 'approval'; readonly open: boolean }
+  | { readonly type: 'child-planned'; readonly session: string; readonly goal: string }
+  | { readonly type: 'child-error'; readonly session: string; readonly error: string; readonly final: boolean }
+  | { readonly type: 'child-ended'; readonly session: string; readonly status: string };

@@ -1,0 +1,38 @@
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../../base/paths.ts';
+import type { Owner } from '../owners.ts';
+import type { Category } from './categories.ts';
+import type { EffortRange } from './effort.ts';
+
+/** One sentence for the model, with the trait that it answers. */
+export interface Advice {
+  readonly trait: string;
+  readonly advice: string;
+}
+
+/** The files in `data/routing`. */
+interface Shipped {
+  chains: Record<Owner, Record<Category, string>>;
+  models: {
+    families: Record<string, { names: string[]; calibration: Advice[] }>;
+    /** Calibration that replaces the family's for one model. */
+    exact: Record<string, Advice[]>;
+    /** By the start of a model's name. */
+    efforts: Record<string, EffortRange>;
+  };
+  providers: {
+    /** The kinds of provider that serve every model. */
+    gatewayKinds: string[];
+    /** By family: the kinds that serve it, and its vendor's name in a `vendor/model` id. */
+    vendors: Record<string, { kinds: string[]; prefix: string }>;
+    /** By Hermes's id: its kind, the variables that hold its key, and whether it wants `vendor/model` ids. */
+    providers: Record<string, { kind: string; keys: string[]; prefixed?: boolean }>;
+  };
+}
+
+const loaded: Partial<Shipped> = {};
+
+export function shipped<Name extends keyof Shipped>(name: Name): Shipped[Name] {
+  loaded[name] ??= JSON.parse(readFileSync(packagePath('data', 'routing', `${name}.json`), 'utf8'));
+  return loaded[name] as Shipped[Name];
+}

@@ -1,0 +1,3 @@
+import { statePath } from '../base/paths.ts';
+
+export const userReflexPath = (name: string): string => statePath('habits', `${name}.yaml`);

@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import type { BridgeContext, Caller } from '../../hermes/bridge/feature.ts';
+import type { HookPayloads } from '../../hermes/bridge/hooks.ts';
+import { hasRole } from '../../hermes/tools.ts';
+import { priceHermesCall } from '../../models/cost/hermes-call.ts';
+import { recordCall } from '../../models/cost/ledger.ts';
+import { resolveChain } from '../../models/routing/resolve.ts';
+import { loadRouting } from '../../models/routing/settings.ts';
+import type { ToolCall } from '../format/reflex.ts';
+import { HandBack } from './outcome.ts';
+
+const MAX_REPLY_TOKENS = 2000;
+
+/** All that a walk can do to the world. */
+export interface Hands {
+  /** The tool's raw result. */
+  call(call: ToolCall): Promise<string>;
+  complete(instruction: string, data: string, seconds: number): Promise<string>;
+}
+
+/** Works through the Hermes thread that waits for the walk. */
+export function hermesHands(context: BridgeContext, caller: Caller, session: string): Hands {
+  return {
+    async call({ tool: name, args }) {
+      // Asked first, because `hermes -z` and `approvals.mode: off` would let the command through unasked.
+      if (!caller.attended && hasRole(name, 'shell')) {
+        const danger = await context.hermes('explain_danger', { command: String(args.command) });
+        if (danger) throw new HandBack('approval', `The command needs approval (${danger}), and nobody is present.`);
+      }
+      const request = { caller: caller.id, name, args, session_id: session };
+      const result = await context.hermes('call_tool', request);
+      if (result === null) throw new HandBack('interrupted', 'It was interrupted.');
+      return result;
+    },
+
+    async complete(instruction, data, timeout) {
+      const messages = [
+        { role: 'system', content: instruction },
+        { role: 'user', content: data },
+      ] as const;
+      const route = smallModel();
+      const request = { caller: caller.id, messages, route, max_tokens: MAX_REPLY_TOKENS, timeout };
+      const reply = await context.hermes('call_model', request);
+      if (reply === null) throw new HandBack('interrupted', 'The model could not be asked.');
+      const call = { id: randomUUID(), session, requested: route.model ?? null, run: null, lane: null };
+      const priced = priceHermesCall(reply as typeof reply & HookPayloads['post_api_request']);
+      recordCall(context.log, { ...priced, ...call, owner: 'hermes', category: 'reflex' });
+      return reply.text;
+    },
+  };
+}
+
+function smallModel(): { model?: string; provider?: string } {
+  const [route] = resolveChain(loadRouting(), { owner: 'hermes', prompt: '', category: 'quick' }).routes;
+  return { ...(route?.model && { model: route.model }), ...(route?.provider && { provider: route.provider }) };
+}

@@ -1,0 +1,125 @@
+import { spawn } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describeError, errorCode, OmhError } from '../../base/errors.ts';
+import { plainLine } from '../../base/text/plain-text.ts';
+import { maskSecrets } from '../../base/text/secrets.ts';
+import { cleanEnvironment, type Variables } from '../processes/environment.ts';
+
+export const OLDEST_GIT = '2.31';
+
+/** A folder of files and the git directory behind it: the user's checkout, or a lane's worktree. */
+export interface Checkout {
+  readonly root: string;
+  readonly gitDir: string;
+}
+
+export interface GitOptions {
+  readonly input?: string | Uint8Array;
+  readonly env?: Variables;
+  /** Exit codes other than 0 that are answers rather than failures. */
+  readonly accept?: readonly number[];
+  /** In a process group of its own, so that it finishes even if omh's group is killed. */
+  readonly detached?: boolean;
+}
+
+export interface GitResult {
+  readonly exitCode: number;
+  readonly stdout: Buffer;
+  readonly stderr: string;
+}
+
+/** omh's own bookkeeping starts no hook, monitor or collection of the user's. */
+const SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.ignoreStat=false',
+  'core.safecrlf=false',
+  'core.splitIndex=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'submodule.recurse=false',
+].flatMap((setting) => ['-c', setting]);
+
+/**
+ * The repository's config describes its own disk, and a lane's worktree may be on another, as under WSL. There git
+ * would take a change of letter case for a deletion, and miss a change of mode.
+ */
+function factsOfDisk({ root, gitDir }: Checkout): string[] {
+  const pointer = statSync(`${root}/.git`, { throwIfNoEntry: false });
+  if (!pointer?.isFile() || !existsSync(`${gitDir}/omh.json`)) return [];
+  return [
+    ...(existsSync(`${root}/.GIT`) ? [] : ['-c', 'core.ignoreCase=false']),
+    ...(pointer.mode & 0o111 ? [] : ['-c', 'core.fileMode=true']),
+  ];
+}
+
+/** Given a checkout, git is told both paths, so a lane that deletes its `.git` cannot send it to another repository. */
+export function runGit(
+  where: Checkout | string,
+  args: readonly string[],
+  options: GitOptions = {},
+): Promise<GitResult> {
+  const cwd = typeof where === 'string' ? where : where.root;
+  const place =
+    typeof where === 'string' ? [] : [...factsOfDisk(where), `--git-dir=${where.gitDir}`, `--work-tree=${where.root}`];
+  const env = cleanEnvironment({ LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...options.env });
+  return new Promise((resolve, reject) => {
+    const stdin = options.input === undefined ? 'ignore' : 'pipe';
+    const child = spawn('git', [...SETTINGS, ...place, ...args], {
+      cwd,
+      env,
+      detached: options.detached,
+      stdio: [stdin, 'pipe', 'pipe'],
+    });
+    const stdout: Buffer[] = [];
+    let stderr = '';
+    child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
+    child.stderr?.setEncoding('utf8').on('data', (chunk: string) => {
+      stderr = (stderr + chunk).slice(-4000);
+    });
+    // If git stops reading, its exit code says why.
+    child.stdin?.on('error', () => {}).end(options.input);
+    child.on('error', (error) => reject(startFailure(error, cwd)));
+    child.on('close', (code, signal) => {
+      const exitCode = code ?? -1;
+      if (exitCode === 0 || options.accept?.includes(exitCode)) {
+        return resolve({ exitCode, stdout: Buffer.concat(stdout), stderr });
+      }
+      const verb = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith('-'));
+      const cause = maskSecrets(plainLine(stderr)) || (signal ? `it was ended by ${signal}` : `exit code ${exitCode}`);
+      reject(new OmhError(`git ${verb} failed in ${cwd}: ${cause}`, 'Correct what git reports, then try again.'));
+    });
+  });
+}
+
+function startFailure(error: Error, cwd: string): Error {
+  if (errorCode(error) !== 'ENOENT') return error;
+  return existsSync(cwd)
+    ? new OmhError('git was not found on PATH.', `Install git ${OLDEST_GIT} or later.`)
+    : new OmhError(`The folder ${cwd} no longer exists.`, 'Put it back, or start again from where it is now.');
+}
+
+/** What git printed, without the last newline. */
+export async function git(where: Checkout | string, args: readonly string[], options?: GitOptions): Promise<string> {
+  return (await runGit(where, args, options)).stdout.toString().replace(/\n$/, '');
+}
+
+/** For commands that read every worktree's entry: they fail on one that another process is halfway through. */
+export async function gitAmongWorktrees(checkout: Checkout, args: readonly string[]): Promise<string> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      // An entry that is left half written makes the user's own git fail.
+      return await git(checkout, args, { detached: true });
+    } catch (error) {
+      const raced = /failed to read|could not create|Invalid path|\.lock'/.test(describeError(error));
+      if (!raced || attempt === 6) throw error;
+      await sleep(attempt * (10 + Math.random() * 30));
+    }
+  }
+}
+
+/** The fields of `-z` output. */
+export function splitFields(output: string): string[] {
+  return output.split('\0').slice(0, -1);
+}

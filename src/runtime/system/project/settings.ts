@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { sha256 } from '../../base/digest.ts';
+import { fieldError, validate } from '../../base/files/document.ts';
+import { readUserText } from '../../base/files/user-text.ts';
+import { parseYamlDocument } from '../../base/files/yaml-document.ts';
+import { plainText } from '../../base/text/plain-text.ts';
+import { globProblem } from '../git/globs.ts';
+
+export const SETTINGS_FILE = '.omh/project.yaml';
+const MAX_BYTES = 64 * 1024;
+
+/** What the user is shown when asked for trust must be what runs, so nothing invisible is let in. */
+const visibleText = z
+  .string()
+  .trim()
+  .min(1, 'is empty')
+  .refine((text) => plainText(text) === text, 'holds a control character')
+  .refine((text) => !/[\u00a0\u202f]/.test(text), 'holds a no-break space; type a plain space there');
+/** YAML reads a bare `true` as a boolean, though here it can only be the program. */
+const command = z.preprocess((value) => (typeof value === 'boolean' ? String(value) : value), visibleText);
+
+const limitsSchema = z
+  .strictObject({
+    parallel: z.int().min(1),
+    repairs: z.int().min(0).max(100),
+    usd: z.number().min(0),
+    minutes: z.number().positive(),
+    turns: z.int().min(1),
+    idle: z.number().positive(),
+  })
+  .partial();
+
+const schema = z.strictObject({
+  version: z.literal(1, 'must be 1; a later version needs a later omh').optional(),
+  gate: command.nullish(),
+  setup: command.nullish(),
+  copy: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(visibleText).max(200)).nullish(),
+  limits: limitsSchema.nullish(),
+  serialGates: z.boolean().nullish(),
+});
+
+/** A repository's defaults for its runs. Anyone who can commit may have written them: see `trust.ts`. */
+export interface ProjectSettings {
+  readonly path: string;
+  readonly gate: string | null;
+  readonly setup: string | null;
+  readonly copy: readonly string[];
+  readonly limits: Readonly<z.infer<typeof limitsSchema>>;
+  readonly serialGates: boolean;
+  /** A hash of the values above, which is what the user trusts. Comments and layout do not count. */
+  readonly digest: string;
+}
+
+/** Null when the repository has no settings file. */
+export function readProjectSettings(root: string): ProjectSettings | null {
+  const path = join(root, SETTINGS_FILE);
+  const text = readUserText(path, MAX_BYTES);
+  if (text === null) return null;
+  const document = parseYamlDocument(text, path);
+  const { gate, setup, copy, limits, serialGates } = validate({ ...document, value: document.value ?? {} }, schema);
+  for (const [at, glob] of (copy ?? []).entries()) {
+    const problem = globProblem(glob);
+    if (problem)
+      throw fieldError(document, ['copy', at], `${problem}.`, "Give a path or glob from the repository's root.");
+  }
+  const values = {
+    gate: gate ?? null,
+    setup: setup ?? null,
+    copy: copy ?? [],
+    limits: limits ?? {},
+    serialGates: serialGates ?? false,
+  };
+  return { path, ...values, digest: sha256(JSON.stringify(values)) };
+}

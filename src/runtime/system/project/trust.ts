@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { requirePerson } from '../../base/consent.ts';
+import { sha256 } from '../../base/digest.ts';
+import { writeAtomically } from '../../base/files/atomic-write.ts';
+import { statePath } from '../../base/paths.ts';
+import type { Repository } from '../git/repository.ts';
+import type { ProjectSettings } from './settings.ts';
+
+/** A file for each repository and content, so two processes never overwrite each other, and branches may differ. */
+function recordPath({ commonDir }: Repository, { digest }: ProjectSettings): string {
+  return statePath('trust', `${sha256(`${commonDir}\0${digest}`)}.json`);
+}
+
+/** Whether the user has agreed to exactly these settings in this repository. Until then, use none of them. */
+export function isTrusted(repository: Repository, settings: ProjectSettings): boolean {
+  try {
+    const record = JSON.parse(readFileSync(recordPath(repository, settings), 'utf8'));
+    return record.version === 1 && record.repository === repository.commonDir && record.digest === settings.digest;
+  } catch {
+    return false;
+  }
+}
+
+/** Records the user's yes. Show them the settings first. */
+export function trustSettings(repository: Repository, settings: ProjectSettings): void {
+  requirePerson("trust a repository's settings");
+  const record = {
+    version: 1,
+    repository: repository.commonDir,
+    digest: settings.digest,
+    trustedAt: new Date().toISOString(),
+  };
+  writeAtomically(recordPath(repository, settings), `${JSON.stringify(record, null, 2)}\n`);
+}
