@@ -8,6 +8,7 @@ import { readLedger } from '../../src/runtime/models/cost/ledger.ts';
 import { habits, sh } from '../reflexes/support.ts';
 import { TEST_HERMES } from '../support/pinned-hermes.ts';
 import { openPlainHermes } from '../support/plain-hermes.ts';
+import { openOmh } from '../support/terminal.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 test('/omh takes the words of the shell command, and tool shells are marked as an agent’s', async () => {
@@ -58,7 +59,7 @@ test('a chat stays watched through reloads, with hooks on threads of their own a
     save(name, steps, { on: { messages: [`${name} job`] } });
     allow(name);
   }
-  const hermes = await openPlainHermes(box, [], { env: { OMH_CHANNEL: 'window' } });
+  const hermes = openOmh(box, [], { rows: 44 });
   async function say(words, answer) {
     await hermes.prompt();
     await hermes.submit(words);

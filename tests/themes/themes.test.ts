@@ -11,8 +11,7 @@ import { openOmh, type TestTerminal } from '../support/terminal.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 const NAMES = ['sky', 'amber', 'crimson', 'mono'];
-// From 0.20 on, Hermes rounds its prompt to 256 colours unless its toolkit is told too.
-const TRUE_COLOUR = { COLORTERM: 'truecolor', PROMPT_TOOLKIT_COLOR_DEPTH: 'DEPTH_24_BIT' };
+const TRUE_COLOUR = { COLORTERM: 'truecolor' };
 
 /** The colour of the last place on the screen where this text starts. */
 function colourOf({ term, screen }: TestTerminal, text: string) {
@@ -41,8 +40,9 @@ test('the picker previews on Hermes and the HUD alike; Esc changes nothing and E
   await box.model(() => ({}));
   const config = readFileSync(join(box.hermesHome, 'config.yaml'), 'utf8');
   const omh = openOmh(box, [], { env: TRUE_COLOUR });
-  const wears = (colour: string) =>
-    omh.waitFor(() => colourOf(omh, '[OMH]') === colour && colourOf(omh, '❯') === colour);
+  // From 0.20 on, Hermes rounds its prompt to 256 colours.
+  const promptIs = (colour: string) => [colour, nearestOf256(colour).index].includes(colourOf(omh, '❯') ?? '');
+  const wears = (colour: string) => omh.waitFor(() => colourOf(omh, '[OMH]') === colour && promptIs(colour));
   await wears('#00CED1');
 
   omh.press('\x1dt\x1b[B');

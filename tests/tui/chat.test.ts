@@ -23,7 +23,9 @@ test('a chat under the HUD: banner, todo, parallel shot, cost, diff bands and th
   const box = sandbox();
   box.write({ 'a.txt': 'old line\n', 'b.txt': 'b\n', 'c.txt': 'c\n' });
   const model = await box.model(({ prompt, step, tools: offered }) => {
-    const todo = offered.includes('todo') ? 'todo' : 'todo_list';
+    const args = { todos: [{ id: '1', content: 'From Hermes itself', status: 'in_progress' }] };
+    // From 0.21 on, the tool has another name and stands behind tool search.
+    const behindSearch = { name: 'tool_call', args: { calls: [{ name: 'todo_list', arguments: args }] } };
     const turns: Record<string, object[][]> = {
       plan: [
         [{ name: 'omh_todo', args: { action: 'init', title: 'Tidy up', items } }],
@@ -34,7 +36,7 @@ test('a chat under the HUD: banner, todo, parallel shot, cost, diff bands and th
         [{ name: 'omh_todo', args: { action: 'advance' } }],
       ],
       edit: [[{ name: 'patch', args: { path: 'a.txt', old_string: 'old line', new_string: 'new line' } }]],
-      native: [[{ name: todo, args: { todos: [{ id: '1', content: 'From Hermes itself', status: 'in_progress' }] } }]],
+      native: [[offered.includes('todo') ? { name: 'todo', args } : behindSearch]],
     };
     const word = prompt.split(/\s/)[0] ?? '';
     const tools = turns[word]?.[step];
@@ -50,9 +52,9 @@ test('a chat under the HUD: banner, todo, parallel shot, cost, diff bands and th
   await omh.submit('plan');
   await omh.waitFor('parallel shot ×3');
   await omh.waitFor(
-    /Finished plan[\s\S]*Todo 0\/3 {2}Tidy up\n {3}1\. Survey\n {6}▸ Read the notes\n {3}2\. Build\n {6}○ Write the change\n {8}○ A smaller step\n ⚕.*\n─+\n❯/,
+    /Finished plan[\s\S]*Todo 0\/3 {2}Tidy up\n {3}1\. Survey\n {6}▸ Read the notes\n {3}2\. Build\n {6}○ Write the change\n {8}○ A smaller step\n [⚕☤].*\n─+\n❯/,
   );
-  await omh.waitFor(/\[OMH\] scripted · 3\.[12]k tok · cost unknown( · skills: \S+)? +ctrl/);
+  await omh.waitFor(/\[OMH\] scripted(:medium)? · 3\.[12]k tok · cost unknown( · skills: \S+)? +ctrl/);
 
   const mark = omh.raw().length;
   await omh.submit('serial');
@@ -78,7 +80,7 @@ test('a chat under the HUD: banner, todo, parallel shot, cost, diff bands and th
   await omh.submit('/new now');
   await omh.waitFor((screen) => /\[OMH\] scripted +ctrl/.test(screen) && !screen.includes('▸ From Hermes'));
   await omh.submit('elsewhere');
-  await omh.waitFor(/Finished elsewhere[\s\S]*\[OMH\] scripted · 1\.\dk tok/);
+  await omh.waitFor(/Finished elsewhere[\s\S]*\[OMH\] scripted(:medium)? · 1\.\dk tok/);
   await omh.prompt();
   await omh.submit(`/resume ${session}`);
   await omh.waitFor(/▸ From Hermes itself[\s\S]*\[OMH\] scripted +ctrl/);
@@ -167,7 +169,7 @@ test('Hermes’s approval dialog, $EDITOR, Ctrl-C and Ctrl-Z work as without omh
   await shell.submit('hang');
   await expect.poll(() => model.requests.at(-1)?.prompt).toMatch(/^hang/);
   // While Hermes prints above its prompt, Ctrl-C is a signal that it ignores.
-  await shell.waitFor(/● hang[\s\S]*Ctrl\+C cancel/);
+  await shell.waitFor(/● hang[\s\S]*\n[⚕☤] ❯/);
   shell.press('\x03');
   await shell.waitFor(/nterrupt/);
   await shell.prompt();
@@ -181,5 +183,5 @@ test('Hermes’s approval dialog, $EDITOR, Ctrl-C and Ctrl-Z work as without omh
   await shell.waitFor('Heard: again');
   await shell.prompt();
   await shell.submit('/exit');
-  await shell.waitFor(/Goodbye|Resume this session[\s\S]*shell\$/);
+  await shell.waitFor(/Goodbye|hermes --resume [\s\S]*shell\$/);
 });
