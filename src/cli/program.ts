@@ -3,7 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { EXIT, InputError } from '../runtime/base/errors.ts';
 import { packagePath } from '../runtime/base/paths.ts';
 import { readSettings } from '../runtime/base/settings.ts';
-import { didYouMean } from '../runtime/base/text/suggest.ts';
+import { didYouMean } from '../runtime/base/text/words.ts';
 import { COMMON_FLAGS, type CommandSpec, wordsOf } from './command.ts';
 import { COMMANDS } from './commands/table.ts';
 import { complete } from './complete.ts';

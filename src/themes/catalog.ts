@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../runtime/base/errors.ts';
 import { omhHome, packagePath } from '../runtime/base/paths.ts';
-import { didYouMean } from '../runtime/base/text/suggest.ts';
+import { didYouMean } from '../runtime/base/text/words.ts';
 
 export const DEFAULT_THEME = 'sky';
 /** Not a file: whichever skin Hermes itself is set to. */

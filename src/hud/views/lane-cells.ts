@@ -1,5 +1,5 @@
-import { formatTokens } from '../../runtime/base/text/figures.ts';
 import { plainLine } from '../../runtime/base/text/plain-text.ts';
+import { formatTokens } from '../../runtime/base/text/words.ts';
 import { totalTokens } from '../../runtime/base/usage.ts';
 import type { Evidence, LaneAgent, LaneRow } from '../../runtime/engine/lane-row.ts';
 import { describeSpend } from '../../runtime/models/cost/describe-spend.ts';

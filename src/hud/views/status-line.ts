@@ -1,5 +1,5 @@
-import { formatTokens } from '../../runtime/base/text/figures.ts';
 import { plainLine } from '../../runtime/base/text/plain-text.ts';
+import { formatTokens } from '../../runtime/base/text/words.ts';
 import { type Spend, totalTokens, type Usage } from '../../runtime/base/usage.ts';
 import type { RunView } from '../../runtime/engine/watch.ts';
 import { describeSpend } from '../../runtime/models/cost/describe-spend.ts';

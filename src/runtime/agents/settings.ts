@@ -6,7 +6,7 @@ import { parseJsonDocument } from '../base/files/json-document.ts';
 import { readUserText } from '../base/files/user-text.ts';
 import { statePath } from '../base/paths.ts';
 import { plainLine } from '../base/text/plain-text.ts';
-import { didYouMean } from '../base/text/suggest.ts';
+import { didYouMean } from '../base/text/words.ts';
 import type { Owner } from '../models/owners.ts';
 
 const word = z.string().trim().toLowerCase();

@@ -4,7 +4,7 @@ import { fieldError } from './files/document.ts';
 import { parseJsonDocument } from './files/json-document.ts';
 import { readUserText } from './files/user-text.ts';
 import { statePath } from './paths.ts';
-import { didYouMean } from './text/suggest.ts';
+import { didYouMean } from './text/words.ts';
 
 const FORMAT_VERSION = 1;
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseName } from '../base/text/parse-name.ts';
+import { parseName } from '../base/text/words.ts';
 import type { Tool } from '../hermes/bridge/feature.ts';
 import { OWNERS } from '../models/owners.ts';
 import { CATEGORIES } from '../models/routing/categories.ts';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { describeError, InputError } from '../base/errors.ts';
-import { listNames } from '../base/text/list-names.ts';
+import { listNames } from '../base/text/words.ts';
 import { detectGate } from '../evidence/detect-gate.ts';
 import { findMaskedExit } from '../evidence/masked-exit.ts';
 import { ignoredFilesLeftBehind, unmatchedCopyEntries } from '../system/git/copy-list.ts';

@@ -2,7 +2,7 @@ import { sep } from 'node:path';
 import { InputError, OmhError } from '../base/errors.ts';
 import type { EventLog } from '../base/log/event-log.ts';
 import { plainLine } from '../base/text/plain-text.ts';
-import { didYouMean } from '../base/text/suggest.ts';
+import { didYouMean } from '../base/text/words.ts';
 import { RUN_FORMAT, type RunCreated, type RunEvent } from './state/events.ts';
 import { apply, reduce } from './state/reduce.ts';
 import type { NodeState, RunState } from './state/state.ts';

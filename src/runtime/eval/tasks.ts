@@ -7,7 +7,7 @@ import { fieldError, type SourceDocument, validate } from '../base/files/documen
 import { readUserText } from '../base/files/user-text.ts';
 import { parseYamlDocument } from '../base/files/yaml-document.ts';
 import { packagePath } from '../base/paths.ts';
-import { didYouMean } from '../base/text/suggest.ts';
+import { didYouMean } from '../base/text/words.ts';
 
 const MAX_TASKS = 1000;
 const TASK_FILE = /^([^.].*)\.ya?ml$/;

@@ -1,4 +1,4 @@
-import { listNames } from '../base/text/list-names.ts';
+import { listNames } from '../base/text/words.ts';
 import { type Receipt, wasKilled } from './receipt.ts';
 
 export interface Blame {

@@ -1,4 +1,4 @@
-import { listNames } from '../base/text/list-names.ts';
+import { listNames } from '../base/text/words.ts';
 import type { Ending } from '../system/processes/run-command.ts';
 import type { TestCounts } from './runners/reading.ts';
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { quoteWord } from '../base/text/shell-quote.ts';
+import { quoteWord } from '../base/text/plain-text.ts';
 import { hasRole, isOmhTool, roleOf } from '../hermes/tools.ts';
 import { commandsInCode } from '../system/shell/in-code.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { OmhError } from '../base/errors.ts';
 import { writeAtomically } from '../base/files/atomic-write.ts';
 import { EventLog } from '../base/log/event-log.ts';
-import { listNames } from '../base/text/list-names.ts';
+import { listNames } from '../base/text/words.ts';
 import type { Change } from '../hermes/change.ts';
 import { hermesConfigPath, readHermesConfig } from '../hermes/config.ts';
 import { pluginFolder } from '../hermes/connect.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import { didYouMean } from '../base/text/suggest.ts';
+import { didYouMean } from '../base/text/words.ts';
 import { readFootprints } from '../hermes/footprint.ts';
 import { hermesHome, pinHermesHome } from '../hermes/home.ts';
 

@@ -3,7 +3,7 @@ import { join, sep } from 'node:path';
 import { OmhError } from '../base/errors.ts';
 import { EventLog } from '../base/log/event-log.ts';
 import { omhHome, statePath } from '../base/paths.ts';
-import { listNames } from '../base/text/list-names.ts';
+import { listNames } from '../base/text/words.ts';
 import { cleanRun } from '../engine/cleaning.ts';
 import { removeIfEmpty } from '../engine/driver/worktrees.ts';
 import { driverPid } from '../engine/standing.ts';

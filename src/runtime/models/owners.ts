@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.ts';
 import { plainLine } from '../base/text/plain-text.ts';
-import { didYouMean } from '../base/text/suggest.ts';
+import { didYouMean } from '../base/text/words.ts';
 
 export type Owner = 'hermes' | 'claude-code' | 'codex';
 

@@ -6,7 +6,7 @@ import { cachedByFile } from '../base/files/file-cache.ts';
 import { readUserText } from '../base/files/user-text.ts';
 import { packagePath, statePath } from '../base/paths.ts';
 import { plainLine } from '../base/text/plain-text.ts';
-import { didYouMean } from '../base/text/suggest.ts';
+import { didYouMean } from '../base/text/words.ts';
 import { findProject } from '../knowledge/memory/places.ts';
 import { parseReflex } from './format/parse.ts';
 import { allSteps, type Definition, type Reflex } from './format/reflex.ts';

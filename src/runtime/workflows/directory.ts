@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.ts';
 import { plainLine } from '../base/text/plain-text.ts';
-import { didYouMean } from '../base/text/suggest.ts';
+import { didYouMean } from '../base/text/words.ts';
 import type { RunDefinition } from '../engine/definitions/definition.ts';
 import { withVerifier } from '../engine/definitions/verifier.ts';
 import { CATALOG, type CatalogEntry, namesOf } from './catalog.ts';

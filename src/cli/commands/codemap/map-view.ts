@@ -1,7 +1,7 @@
 import detected, { Chalk } from 'chalk';
 import { cellsOf, padding } from '../../../runtime/base/text/cells.ts';
-import { listNames } from '../../../runtime/base/text/list-names.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { listNames } from '../../../runtime/base/text/words.ts';
 import { outgoing } from '../../../runtime/codemap/analysis/cycles.ts';
 import type { CodeMap, Finding } from '../../../runtime/codemap/graph.ts';
 import type { Arrow, Overview } from '../../../runtime/codemap/views/overview.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { InputError } from '../../../runtime/base/errors.ts';
-import { parseName } from '../../../runtime/base/text/parse-name.ts';
+import { parseName } from '../../../runtime/base/text/words.ts';
 import { ARMS } from '../../../runtime/eval/arms/arm.ts';
 import type { Design } from '../../../runtime/eval/results.ts';
 import { SCRIPTED_TASKS } from '../../../runtime/eval/scripted.ts';

@@ -1,4 +1,4 @@
-import { formatUsd } from '../../../runtime/base/text/figures.ts';
+import { formatUsd } from '../../../runtime/base/text/words.ts';
 import type { ArmName } from '../../../runtime/eval/arms/arm.ts';
 import { promptOf } from '../../../runtime/eval/claim.ts';
 import type { Evaluation } from '../../../runtime/eval/results.ts';

@@ -1,6 +1,6 @@
 import type { OmhError } from '../../../runtime/base/errors.ts';
-import { formatUsd } from '../../../runtime/base/text/figures.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { formatUsd } from '../../../runtime/base/text/words.ts';
 import { type Evaluation, resultsPath, type Trial } from '../../../runtime/eval/results.ts';
 import { scheduleOf } from '../../../runtime/eval/schedule.ts';
 import { type Estimate, FEWEST_TO_RESAMPLE } from '../../../runtime/eval/statistics.ts';

@@ -1,5 +1,5 @@
 import { InputError } from '../../../runtime/base/errors.ts';
-import { didYouMean } from '../../../runtime/base/text/suggest.ts';
+import { didYouMean } from '../../../runtime/base/text/words.ts';
 import { GUARD_NAMES, switchGuard } from '../../../runtime/guards/switches.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';

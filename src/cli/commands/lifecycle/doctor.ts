@@ -1,7 +1,7 @@
 import { EXIT, InputError } from '../../../runtime/base/errors.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { maskSecrets } from '../../../runtime/base/text/secrets.ts';
-import { didYouMean } from '../../../runtime/base/text/suggest.ts';
+import { didYouMean } from '../../../runtime/base/text/words.ts';
 import { type Check, examine, type Result, RUNTIME_CHECKS, withNeeds } from '../../../runtime/lifecycle/doctor.ts';
 import { enterProfile } from '../../../runtime/lifecycle/homes.ts';
 import type { Invocation } from '../../command.ts';

@@ -1,5 +1,5 @@
-import { parseName } from '../../../runtime/base/text/parse-name.ts';
 import { plainText } from '../../../runtime/base/text/plain-text.ts';
+import { parseName } from '../../../runtime/base/text/words.ts';
 import { readLearningSettings } from '../../../runtime/models/learning/settings.ts';
 import { OWNERS } from '../../../runtime/models/owners.ts';
 import { calibrationFor } from '../../../runtime/models/routing/calibration.ts';

@@ -1,6 +1,6 @@
 import { requirePerson } from '../../../runtime/base/consent.ts';
 import { withLog } from '../../../runtime/base/log/with-log.ts';
-import { parseName } from '../../../runtime/base/text/parse-name.ts';
+import { parseName } from '../../../runtime/base/text/words.ts';
 import { forgetLessons, readLearned } from '../../../runtime/models/learning/lessons.ts';
 import { readLearningSettings, saveLearningSettings } from '../../../runtime/models/learning/settings.ts';
 import type { Invocation } from '../../command.ts';

@@ -1,6 +1,5 @@
 import { InputError } from '../../../runtime/base/errors.ts';
-import { parseName } from '../../../runtime/base/text/parse-name.ts';
-import { didYouMean } from '../../../runtime/base/text/suggest.ts';
+import { didYouMean, parseName } from '../../../runtime/base/text/words.ts';
 import { parseId } from '../../../runtime/models/routing/chain.ts';
 import { saveProviders } from '../../../runtime/models/routing/files/edits.ts';
 import { PROVIDER_KINDS } from '../../../runtime/models/routing/files/formats.ts';

@@ -1,5 +1,5 @@
-import { formatTokens } from '../../../runtime/base/text/figures.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { formatTokens } from '../../../runtime/base/text/words.ts';
 import { costOf, totalTokens } from '../../../runtime/base/usage.ts';
 import { describeSpend } from '../../../runtime/models/cost/describe-spend.ts';
 import type { DatedCall } from '../../../runtime/models/cost/ledger.ts';

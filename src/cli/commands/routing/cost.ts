@@ -1,7 +1,7 @@
 import { InputError } from '../../../runtime/base/errors.ts';
 import { withLog } from '../../../runtime/base/log/with-log.ts';
 import { readSettings } from '../../../runtime/base/settings.ts';
-import { parseName } from '../../../runtime/base/text/parse-name.ts';
+import { parseName } from '../../../runtime/base/text/words.ts';
 import { readLedger } from '../../../runtime/models/cost/ledger.ts';
 import { priceCall, readPrices } from '../../../runtime/models/cost/prices.ts';
 import { GROUPINGS, type Grouping, startOfLastDays, tally, tallyBy } from '../../../runtime/models/cost/summary.ts';

@@ -1,7 +1,7 @@
 import { requirePerson } from '../../../runtime/base/consent.ts';
 import { describeError, InputError } from '../../../runtime/base/errors.ts';
-import { parseName } from '../../../runtime/base/text/parse-name.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { parseName } from '../../../runtime/base/text/words.ts';
 import type { Owner } from '../../../runtime/models/owners.ts';
 import { CATEGORIES } from '../../../runtime/models/routing/categories.ts';
 import { MAESTRO_OWNERS, parseChain } from '../../../runtime/models/routing/chain.ts';

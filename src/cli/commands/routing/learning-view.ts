@@ -1,4 +1,4 @@
-import { formatUsd } from '../../../runtime/base/text/figures.ts';
+import { formatUsd } from '../../../runtime/base/text/words.ts';
 import { TRIAL_LANES, usdPerLane } from '../../../runtime/models/learning/bandit.ts';
 import type { Learned } from '../../../runtime/models/learning/lessons.ts';
 import type { LearningSettings } from '../../../runtime/models/learning/settings.ts';

@@ -1,4 +1,4 @@
-import { parseName } from '../../../runtime/base/text/parse-name.ts';
+import { parseName } from '../../../runtime/base/text/words.ts';
 import { MAESTRO_OWNERS } from '../../../runtime/models/routing/chain.ts';
 import type { Invocation } from '../../command.ts';
 import { setChain } from './set-chain.ts';

@@ -1,5 +1,4 @@
-import { parseName } from '../../../runtime/base/text/parse-name.ts';
-import { didYouMean } from '../../../runtime/base/text/suggest.ts';
+import { didYouMean, parseName } from '../../../runtime/base/text/words.ts';
 import type { Owner } from '../../../runtime/models/owners.ts';
 import { formatChain, parseChain, STORED_CATEGORIES } from '../../../runtime/models/routing/chain.ts';
 import { EFFORTS } from '../../../runtime/models/routing/effort.ts';

@@ -1,5 +1,5 @@
 import { InputError } from '../../../runtime/base/errors.ts';
-import { didYouMean } from '../../../runtime/base/text/suggest.ts';
+import { didYouMean } from '../../../runtime/base/text/words.ts';
 import type { GraphNode } from '../../../runtime/engine/graph/node.ts';
 import { reach } from '../../../runtime/engine/graph/walk.ts';
 import { readPlan } from '../../../runtime/engine/plan/read-plan.ts';

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { InputError } from '../errors.ts';
-import { didYouMean } from '../text/suggest.ts';
+import { didYouMean } from '../text/words.ts';
 
 /** The deepest nesting accepted in a file that people write. */
 export const MAX_DEPTH = 64;

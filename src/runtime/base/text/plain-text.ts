@@ -12,3 +12,12 @@ export function plainText(text: string): string {
 export function plainLine(text: string): string {
   return plainText(text).replace(/\s+/g, ' ').trim();
 }
+
+/** Text for a quoted Mermaid label: all but letters, digits and harmless marks become entity codes. */
+export const mermaidLabel = (text: string): string =>
+  plainLine(text).replace(/[^\p{L}\p{M}\p{N} .,_/-]/gu, (character) => `#${character.codePointAt(0)};`);
+
+export const quoteForShell = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** As `quoteForShell`, but a word that needs no quotes stays bare, for a command that people read. */
+export const quoteWord = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : quoteForShell(word));

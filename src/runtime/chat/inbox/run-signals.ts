@@ -1,6 +1,6 @@
 import { OmhError } from '../../base/errors.ts';
-import { listNames } from '../../base/text/list-names.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
+import { listNames } from '../../base/text/words.ts';
 import type { RunEvent, Verdict } from '../../engine/state/events.ts';
 import type { Receipt } from '../../evidence/receipt.ts';
 import type { ReviewQueue } from '../../knowledge/inbox/queue.ts';

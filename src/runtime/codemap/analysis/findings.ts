@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { groupBy, sum } from '../../base/collections.ts';
 import { sha256 } from '../../base/digest.ts';
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import { byText, type CodeMap, type Edge, type Finding, isDependency, runsAtLoad } from '../graph.ts';
 import { counted } from '../wording.ts';
 import { cheapestCut, costOf } from './cut.ts';

@@ -1,4 +1,4 @@
-import { mermaidLabel } from '../../base/text/mermaid-label.ts';
+import { mermaidLabel } from '../../base/text/plain-text.ts';
 import { counted } from '../wording.ts';
 import type { Overview } from './overview.ts';
 

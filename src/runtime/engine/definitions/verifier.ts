@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { listNames } from '../../base/text/list-names.ts';
 import { isSameModel } from '../../base/text/model-ids.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
+import { listNames } from '../../base/text/words.ts';
 import { describeCounts } from '../../evidence/receipt.ts';
 import { familyOf } from '../../models/routing/models.ts';
 import type { Expander, Expanders, MergedWork, NodeResult } from '../graph/expander.ts';

@@ -1,6 +1,6 @@
 import { describeError, isDiskFull } from '../../base/errors.ts';
-import { listNames } from '../../base/text/list-names.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
+import { listNames } from '../../base/text/words.ts';
 import { changedSince } from '../../system/git/main-checkout.ts';
 import { endRecordedGroup } from '../../system/processes/group.ts';
 import { createQueue } from '../../system/processes/queue.ts';

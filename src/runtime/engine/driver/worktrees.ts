@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { describeError, OmhError } from '../../base/errors.ts';
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import { clearRefLocks, clearWorktreeDebris } from '../../system/git/crash-debris.ts';
 import { mergeCommits } from '../../system/git/merge.ts';
 import { omhRef } from '../../system/git/refs.ts';

@@ -1,4 +1,4 @@
-import { didYouMean } from '../../base/text/suggest.ts';
+import { didYouMean } from '../../base/text/words.ts';
 import { globProblem } from '../../system/git/globs.ts';
 import { type GraphNode, quorumOf, writesOf } from './node.ts';
 

@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.ts';
-import { didYouMean } from '../../base/text/suggest.ts';
+import { didYouMean } from '../../base/text/words.ts';
 import type { Values } from './placeholders.ts';
 
 /** Each parameter's default, or null for one that must be given. */

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import type { FieldPath } from '../../base/files/document.ts';
-import { parseName } from '../../base/text/parse-name.ts';
+import { parseName } from '../../base/text/words.ts';
 import { CATEGORIES } from '../../models/routing/categories.ts';
 import { parseEffort } from '../../models/routing/effort.ts';
 import { globProblem } from '../../system/git/globs.ts';

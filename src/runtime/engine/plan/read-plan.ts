@@ -4,7 +4,7 @@ import { type FieldPath, fieldError, type SourceDocument, validate } from '../..
 import { parseJsonDocument } from '../../base/files/json-document.ts';
 import { readUserText } from '../../base/files/user-text.ts';
 import { parseYamlDocument } from '../../base/files/yaml-document.ts';
-import { didYouMean } from '../../base/text/suggest.ts';
+import { didYouMean } from '../../base/text/words.ts';
 import { globProblem } from '../../system/git/globs.ts';
 import { findGraphProblem, type GraphProblem } from '../graph/check.ts';
 import type { GraphNode } from '../graph/node.ts';

@@ -1,4 +1,4 @@
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import { judgeReceipt } from '../../evidence/receipt.ts';
 import type { ExpanderInput, Expansion, NodeResult } from '../graph/expander.ts';
 import type { ExpandNode, GraphNode, LaneNode } from '../graph/node.ts';

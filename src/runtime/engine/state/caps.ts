@@ -1,4 +1,4 @@
-import { formatUsd } from '../../base/text/figures.ts';
+import { formatUsd } from '../../base/text/words.ts';
 import type { Cap, Limits } from './events.ts';
 import { isActive, type NodeState, type RunState } from './state.ts';
 

@@ -1,5 +1,5 @@
-import { formatUsd } from '../../base/text/figures.ts';
 import { plainLine, plainText } from '../../base/text/plain-text.ts';
+import { formatUsd } from '../../base/text/words.ts';
 import { describeBilling } from '../../models/owners.ts';
 import { commandsOf, type ExpandNode, isLane, type LaneNode, writesOf } from '../graph/node.ts';
 import type { PlannedRoute } from '../state/events.ts';

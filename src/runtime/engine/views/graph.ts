@@ -1,4 +1,4 @@
-import { mermaidLabel } from '../../base/text/mermaid-label.ts';
+import { mermaidLabel } from '../../base/text/plain-text.ts';
 import { inOrder } from '../graph/walk.ts';
 import type { Evidence } from '../lane-row.ts';
 import { standingOf } from '../standing.ts';

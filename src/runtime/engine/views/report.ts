@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { listNames } from '../../base/text/list-names.ts';
 import { plainLine, plainText } from '../../base/text/plain-text.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
+import { listNames } from '../../base/text/words.ts';
 import { describeCounts, type Receipt } from '../../evidence/receipt.ts';
 import { describeSpend } from '../../models/cost/describe-spend.ts';
 import { branchOf, nodeFile, worktreePath } from '../places.ts';

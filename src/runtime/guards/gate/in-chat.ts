@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { omhCommand } from '../../base/paths.ts';
-import { quoteWord } from '../../base/text/shell-quote.ts';
+import { quoteWord } from '../../base/text/plain-text.ts';
 import { findExecutable } from '../../hermes/locate.ts';
 import { hasRole } from '../../hermes/tools.ts';
 import { findCheckout } from '../../system/git/find-checkout.ts';

@@ -1,6 +1,6 @@
 import { normalize } from 'node:path';
-import { listNames } from '../../base/text/list-names.ts';
 import { quoteText } from '../../base/text/quote.ts';
+import { listNames } from '../../base/text/words.ts';
 import { type Checkout, git, splitFields } from '../../system/git/git.ts';
 import type { Release } from './releases.ts';
 

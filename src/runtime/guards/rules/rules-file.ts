@@ -5,7 +5,7 @@ import { type FieldPath, fieldError, validate } from '../../base/files/document.
 import { parseJsonDocument } from '../../base/files/json-document.ts';
 import { readUserText } from '../../base/files/user-text.ts';
 import { omhHome } from '../../base/paths.ts';
-import { didYouMean } from '../../base/text/suggest.ts';
+import { didYouMean } from '../../base/text/words.ts';
 import { checkPatterns } from './matcher.ts';
 
 const FORMAT = 'omh_toolcall_rules/v1';

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import { plainLine } from '../../base/text/plain-text.ts';
-import { didYouMean } from '../../base/text/suggest.ts';
+import { didYouMean } from '../../base/text/words.ts';
 import { meaningOf } from '../embeddings/embedder.ts';
 import type { MeaningIndex } from '../embeddings/meaning-index.ts';
 import { findModel } from '../embeddings/model-files.ts';

@@ -7,7 +7,7 @@ import { keptTrial, nameOf, PARTS, whatIsOff } from '../../agents/hermes/trial/r
 import { requireTrust, tryAgain } from '../../agents/hermes/trial/trust.ts';
 import { statePath } from '../../base/paths.ts';
 import { readSettings } from '../../base/settings.ts';
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import { hermesConfigPath, readHermesConfig } from '../../hermes/config.ts';
 import { connectionChanges, pluginFolder } from '../../hermes/connect.ts';
 import { isPluginEnabled } from '../../hermes/enable-plugin.ts';

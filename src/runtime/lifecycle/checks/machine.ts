@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { execa } from 'execa';
 import { omhCommand, packagePath } from '../../base/paths.ts';
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import { findExecutable } from '../../hermes/locate.ts';
 import { git, OLDEST_GIT } from '../../system/git/git.ts';
 import { ownVersion } from '../update/installation.ts';

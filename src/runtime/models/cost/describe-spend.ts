@@ -1,4 +1,4 @@
-import { formatUsd } from '../../base/text/figures.ts';
+import { formatUsd } from '../../base/text/words.ts';
 import { costOf, type Spend } from '../../base/usage.ts';
 
 /** `$0.41 est.`, `$0.41 reported + 2 unpriced`, `subscription` or `unknown`. */

@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.ts';
-import { didYouMean } from '../../base/text/suggest.ts';
+import { didYouMean } from '../../base/text/words.ts';
 
 /** Weakest first. `ultra` is Hermes's alone. */
 const LADDER = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max', 'ultra'] as const;

@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.ts';
-import { parseName } from '../../base/text/parse-name.ts';
+import { parseName } from '../../base/text/words.ts';
 import { scoreRequest } from '../complexity/score.ts';
 import type { Owner } from '../owners.ts';
 import { CATEGORIES, type Category } from './categories.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type FieldPath, fieldError, type SourceDocument, validate } from '../../base/files/document.ts';
-import { didYouMean } from '../../base/text/suggest.ts';
+import { didYouMean } from '../../base/text/words.ts';
 import { hasRole, isOmhTool, toolNames } from '../../hermes/tools.ts';
 import type { Arguments, Step, Test } from './reflex.ts';
 import { slotsIn, whyNotData } from './template.ts';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { quoteForShell } from '../../base/text/shell-quote.ts';
+import { quoteForShell } from '../../base/text/plain-text.ts';
 import { hasRole } from '../../hermes/tools.ts';
 import { parseShell, simpleCommands } from '../../system/shell/shell-syntax.ts';
 import type { Arguments, ToolCall } from './reflex.ts';

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import { plainLine } from '../../base/text/plain-text.ts';
-import { didYouMean } from '../../base/text/suggest.ts';
+import { didYouMean } from '../../base/text/words.ts';
 import type { Arguments, Reflex } from '../format/reflex.ts';
 import type { Value } from '../format/template.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeError } from '../../base/errors.ts';
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import { git } from './git.ts';
 import { checkedOutBranches, listRefs, OMH_BRANCHES } from './refs.ts';
 import type { Repository } from './repository.ts';

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { OmhError } from '../../base/errors.ts';
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import { changedFiles, type FileChange, touchedPaths } from './changes.ts';
 import { commitTree, isAncestor, treeOf } from './commits.ts';
 import { git } from './git.ts';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { OmhError } from '../../base/errors.ts';
-import { listNames } from '../../base/text/list-names.ts';
 import { plainLine, plainText } from '../../base/text/plain-text.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
+import { listNames } from '../../base/text/words.ts';
 import { cleanEnvironment } from '../processes/environment.ts';
 import { git } from './git.ts';
 import type { Repository } from './repository.ts';

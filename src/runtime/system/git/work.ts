@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { OmhError } from '../../base/errors.ts';
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import { isCache } from './by-products.ts';
 import { changedFiles, type FileChange } from './changes.ts';
 import { commitTree, isAncestor, treeOf } from './commits.ts';

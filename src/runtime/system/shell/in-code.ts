@@ -1,4 +1,4 @@
-import { quoteWord } from '../../base/text/shell-quote.ts';
+import { quoteWord } from '../../base/text/plain-text.ts';
 
 const STARTS_PROCESS = /\b(?:subprocess|pexpect|child_process|system|popen|posix_spawnp?|(?:exec|spawn)[lv]p?e?)\b/i;
 const LITERAL = /(?<!\\)("""|'''|["'`])((?:\\[\s\S]|(?!\1)[^\\])*)\1/g;

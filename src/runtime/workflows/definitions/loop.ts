@@ -1,4 +1,4 @@
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import { VERIFIER } from '../../engine/definitions/verifier.ts';
 import type { PastResult } from '../../engine/graph/expander.ts';
 import { lanesOf, writesOf } from '../../engine/graph/node.ts';

@@ -1,4 +1,4 @@
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import type { PastResult } from '../../engine/graph/expander.ts';
 import type { CommandNode } from '../../engine/graph/node.ts';
 import { ask, gateVerdict, Halt, passed, requireGate, together } from '../flow/steps.ts';

@@ -1,4 +1,4 @@
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import type { PastResult } from '../../engine/graph/expander.ts';
 import type { GraphNode } from '../../engine/graph/node.ts';
 import { judgeReceipt } from '../../evidence/receipt.ts';

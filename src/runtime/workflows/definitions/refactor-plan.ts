@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import { omhCommand } from '../../base/paths.ts';
-import { listNames } from '../../base/text/list-names.ts';
+import { listNames } from '../../base/text/words.ts';
 import { type Comparison, compareGraphs } from '../../codemap/compare.ts';
 import type { CodeMap, Finding } from '../../codemap/graph.ts';
 import type { PastResult } from '../../engine/graph/expander.ts';

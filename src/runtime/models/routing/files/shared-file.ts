@@ -4,7 +4,7 @@ import { validate } from '../../../base/files/document.ts';
 import { parseJsonDocument } from '../../../base/files/json-document.ts';
 import { readUserText } from '../../../base/files/user-text.ts';
 import { omhHome } from '../../../base/paths.ts';
-import { didYouMean } from '../../../base/text/suggest.ts';
+import { didYouMean } from '../../../base/text/words.ts';
 
 /** A file in `routing/`, which the Python original reads and writes too. */
 export interface SharedFile<Content> {
