@@ -1,6 +1,6 @@
 import { startRoutedLane } from '../../src/runtime/agents/fallback/routed-lane.ts';
 import { agentFor } from '../../src/runtime/agents/owners.ts';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';
 import { type Figure, ms } from '../measure.ts';
 

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { listRuns, StoredRun } from '../../src/runtime/engine/store.ts';
 import { readProc } from '../../src/runtime/system/processes/proc.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';

@@ -1,7 +1,7 @@
 // Keeps the HUD on the conversation that its terminal shows, whether that runs in the window or in a shared gateway.
 
 import { statSync } from 'node:fs';
-import type { EventLog, Logged } from '../runtime/base/log/event-log.ts';
+import type { EventLog, Logged } from '../runtime/base/event-log.ts';
 import { NEW_CHAT, reduceChat } from '../runtime/chat/state.ts';
 import { listRuns } from '../runtime/engine/store.ts';
 import { type RunView, watchRuns } from '../runtime/engine/watch.ts';

@@ -1,4 +1,4 @@
-import type { Logged } from '../runtime/base/log/event-log.ts';
+import type { Logged } from '../runtime/base/event-log.ts';
 import type { ChatEvent } from '../runtime/hermes/bridge/chat-events.ts';
 import { isPidInUse } from '../runtime/hermes/bridge/windows.ts';
 import type { GatewayState } from '../runtime/hermes/shared-gateway.ts';

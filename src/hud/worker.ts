@@ -2,7 +2,7 @@
 
 import { parentPort, workerData } from 'node:worker_threads';
 import { describeError } from '../runtime/base/errors.ts';
-import { EventLog } from '../runtime/base/log/event-log.ts';
+import { EventLog } from '../runtime/base/event-log.ts';
 import { watchReviews } from '../runtime/knowledge/inbox/watch.ts';
 import { findProject } from '../runtime/knowledge/memory/places.ts';
 import { fromTerminalReply } from '../themes/colour.ts';

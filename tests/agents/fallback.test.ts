@@ -3,7 +3,7 @@ import type { Agent } from '../../src/runtime/agents/agent.ts';
 import { type RoutedEvent, startRoutedLane } from '../../src/runtime/agents/fallback/routed-lane.ts';
 import { agentFor } from '../../src/runtime/agents/owners.ts';
 import { deferred } from '../../src/runtime/base/deferred.ts';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { readLedger } from '../../src/runtime/models/cost/ledger.ts';
 import { calibrationFor } from '../../src/runtime/models/routing/calibration.ts';
 import { resolveChain } from '../../src/runtime/models/routing/resolve.ts';

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Rejection } from '../../src/runtime/agents/agent.ts';
 import { ProviderHealth } from '../../src/runtime/agents/fallback/health.ts';
 import { RouteQueue } from '../../src/runtime/agents/fallback/route-queue.ts';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 const route = (provider: string, model: string) => ({ provider, model, effort: null });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { routingFeatures } from '../../src/runtime/chat/routing.ts';
 import type { BridgeContext } from '../../src/runtime/hermes/bridge/feature.ts';
 import { manifestOf } from '../../src/runtime/hermes/bridge/manifest.ts';

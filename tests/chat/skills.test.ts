@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { skillFeatures } from '../../src/runtime/chat/skills.ts';
 import { type ChatEvent, chatStream } from '../../src/runtime/hermes/bridge/chat-events.ts';
 import type { BridgeContext } from '../../src/runtime/hermes/bridge/feature.ts';

@@ -1,8 +1,8 @@
 // Plays a run through `decide` and `reduce` alone, with the driver's part decided by a scenario.
 import fc from 'fast-check';
+import { DEFAULT_LIMITS } from '../../src/runtime/base/limits.ts';
 import { orderOverlaps } from '../../src/runtime/engine/graph/order.ts';
 import { decide } from '../../src/runtime/engine/state/decide.ts';
-import { DEFAULT_LIMITS } from '../../src/runtime/engine/state/events.ts';
 import { apply, reduce } from '../../src/runtime/engine/state/reduce.ts';
 import { mergedLanes } from '../../src/runtime/engine/state/relations.ts';
 

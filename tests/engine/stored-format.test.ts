@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { packagePath } from '../../src/runtime/base/paths.ts';
 import { storeRun } from '../../src/runtime/engine/store.ts';
 import { project } from './support.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Database from 'libsql';
 import { expect, test } from 'vitest';
 import { deferred } from '../../src/runtime/base/deferred.ts';
-import { promptOf } from '../../src/runtime/eval/claim.ts';
+import { promptOf } from '../../src/runtime/eval/arms/arm.ts';
 import { flawedSolution, readTasks, shippedTasksFolder, type Task } from '../../src/runtime/eval/tasks.ts';
 import type { Answer } from '../../src/runtime/models/scripted/script.ts';
 import { sandbox } from '../support/test-sandbox.ts';

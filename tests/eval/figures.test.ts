@@ -2,13 +2,12 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { resultsJson, resultsText } from '../../src/cli/commands/eval/results-view.ts';
 import { packagePath } from '../../src/runtime/base/paths.ts';
-import { claimIn, promptOf } from '../../src/runtime/eval/claim.ts';
+import { claimIn, promptOf } from '../../src/runtime/eval/arms/arm.ts';
 import { evaluate, tasksLeft } from '../../src/runtime/eval/evaluate.ts';
 import { readEvaluation, resultsPath, saveEvaluation } from '../../src/runtime/eval/results.ts';
-import { slotsLeft } from '../../src/runtime/eval/schedule.ts';
 import { bootstrapMean, rate, rateDifference } from '../../src/runtime/eval/statistics.ts';
 import { summarise } from '../../src/runtime/eval/summary.ts';
-import { readTasks, shippedTasksFolder } from '../../src/runtime/eval/tasks.ts';
+import { readTasks, shippedTasksFolder, slotsLeft } from '../../src/runtime/eval/tasks.ts';
 import { identifyProcess } from '../../src/runtime/system/processes/identity.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 

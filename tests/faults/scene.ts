@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { StoredRun } from '../../src/runtime/engine/store.ts';
 import { runJson } from '../../src/runtime/engine/views/run-json.ts';
 import type { Sandbox } from '../support/sandbox.ts';

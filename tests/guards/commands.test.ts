@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../src/cli/commands/table.ts';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { chatFeatures } from '../../src/runtime/chat/features.ts';
 import { manifestOf } from '../../src/runtime/hermes/bridge/manifest.ts';
 import { sandbox } from '../support/test-sandbox.ts';

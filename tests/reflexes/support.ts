@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { approve } from '../../src/runtime/chat/inbox/decide.ts';
 import { ReviewQueue } from '../../src/runtime/knowledge/inbox/queue.ts';
 import { proposeReflex } from '../../src/runtime/reflexes/consent.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { omhCommand, packagePath } from '../../src/runtime/base/paths.ts';
 import { type ChatEvent, chatStream } from '../../src/runtime/hermes/bridge/chat-events.ts';
 import type { Sandbox } from './sandbox.ts';

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, test } from 'vitest';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { packagePath } from '../../src/runtime/base/paths.ts';
 import { openWindows, WINDOWS_STREAM } from '../../src/runtime/hermes/bridge/windows.ts';
 import { readSessionStore } from '../../src/runtime/hermes/session-store.ts';

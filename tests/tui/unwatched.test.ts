@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Lookout } from '../../src/hud/lookout.ts';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { openOmh } from '../support/terminal.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 

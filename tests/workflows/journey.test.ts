@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { EventLog } from '../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { listRuns, StoredRun } from '../../src/runtime/engine/store.ts';
 import { runJson } from '../../src/runtime/engine/views/run-json.ts';
 import { project, write } from '../engine/support.ts';

@@ -1,8 +1,9 @@
 // Plays a workflow through the real `decide`, `reduce` and expander. The test stands in for lanes, gates and the person.
-import { readAnswer } from '../../src/runtime/engine/driver/agent-answer.ts';
+
+import { DEFAULT_LIMITS } from '../../src/runtime/base/limits.ts';
+import { readAnswer } from '../../src/runtime/engine/driver/agent-attempt.ts';
 import { findGraphProblem } from '../../src/runtime/engine/graph/check.ts';
 import { decide } from '../../src/runtime/engine/state/decide.ts';
-import { DEFAULT_LIMITS } from '../../src/runtime/engine/state/events.ts';
 import { apply, reduce } from '../../src/runtime/engine/state/reduce.ts';
 import { mergedLanes } from '../../src/runtime/engine/state/relations.ts';
 import { CATALOG } from '../../src/runtime/workflows/catalog.ts';

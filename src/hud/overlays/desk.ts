@@ -1,4 +1,4 @@
-import type { EventLog } from '../../runtime/base/log/event-log.ts';
+import type { EventLog } from '../../runtime/base/event-log.ts';
 import type { HudSession } from '../protocol.ts';
 import type { HudState } from '../store.ts';
 

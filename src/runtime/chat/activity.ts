@@ -1,10 +1,8 @@
-import { maskSecrets } from '../base/text/secrets.ts';
 import { type ChatEvent, chatStream } from '../hermes/bridge/chat-events.ts';
 import type { Windowed } from '../hermes/bridge/contexts.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { isBackgroundReview } from '../hermes/bridge/hooks.ts';
 import { priceHermesCall } from '../models/cost/hermes-call.ts';
-import { ShotCounter } from './shots.ts';
 
 /** More than any dock row can show. */
 const MAX_TEXT = 500;
@@ -77,10 +75,14 @@ export function activityFeature(): BridgeFeature {
           shotsOf(context).reply(payload.api_request_id);
         announce(context, { type: 'call', session: payload.session_id, ...priceHermesCall(payload) });
       },
+      // It adds to the chat's cost, and is no turn of any agent.
+      post_auxiliary_call(payload, context) {
+        if (!payload.error) announce(context, { type: 'call', session: '', ...priceHermesCall(payload) });
+      },
       api_request_error({ session_id: session, error, retryable, retry_count, max_retries }, context) {
         if (!children.has(session)) return;
         const final = !retryable || retry_count + 1 >= max_retries;
-        announce(context, { type: 'child-error', session, error: maskSecrets(readable(error.message)), final });
+        announce(context, { type: 'child-error', session, error: readable(error.message), final });
       },
       tool_execution: ({ api_request_id, tool_call_id }, context) =>
         announceShot(context, shotsOf(context).started(api_request_id, tool_call_id)),
@@ -98,7 +100,7 @@ export function activityFeature(): BridgeFeature {
       },
       subagent_start({ child_session_id: session, child_goal }, context) {
         children.add(session);
-        announce(context, { type: 'child-planned', session, goal: maskSecrets(child_goal.slice(0, MAX_TEXT)) });
+        announce(context, { type: 'child-planned', session, goal: child_goal.slice(0, MAX_TEXT) });
       },
       subagent_stop({ child_session_id: session, child_status: status }, context) {
         children.delete(session);
@@ -108,4 +110,47 @@ export function activityFeature(): BridgeFeature {
       post_approval_response: announceApproval(false),
     },
   };
+}
+
+type Shot = { size: number; running: boolean } | null;
+
+/**
+ * Finds batches of tool calls that really run at once. Several calls in one reply prove nothing, as Hermes runs most
+ * of them in turn; a batch is the calls that began while another was still running.
+ * Each method returns the shot when it has changed.
+ */
+class ShotCounter {
+  private latest: string | null = null;
+  private size = 0;
+  private readonly running = new Set<string>();
+
+  reply(request: string): void {
+    this.latest = request;
+    this.size = 0;
+    this.running.clear();
+  }
+
+  started(request: string, call: string): Shot {
+    // Hermes passes a pooled call through its middleware twice.
+    if (request !== this.latest || this.running.has(call)) return null;
+    if (this.running.size === 0) this.size = 0;
+    this.running.add(call);
+    this.size++;
+    return this.current();
+  }
+
+  finished(call: string): Shot {
+    return this.running.delete(call) && this.running.size === 0 ? this.current() : null;
+  }
+
+  /** The turn ended, perhaps by an interrupt that left calls unreported. */
+  abandoned(): Shot {
+    const wasRunning = this.running.size > 0;
+    this.running.clear();
+    return wasRunning ? this.current() : null;
+  }
+
+  private current(): Shot {
+    return this.size > 1 ? { size: this.size, running: this.running.size > 0 } : null;
+  }
 }

@@ -1,8 +1,7 @@
 import { splitOwner } from '../engine/maestro/handoff-run.ts';
 import { spellCommand } from '../hermes/bridge/command-spelling.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
-import { splitFlags } from './leading-flags.ts';
-import { runOmhForChat } from './omh-command.ts';
+import { runOmhForChat, splitFlags } from './omh-command.ts';
 
 const ARGUMENTS = 'claude-code|codex|hermes [--gate "npm test"] [--model M] [--dry-run] GOAL';
 

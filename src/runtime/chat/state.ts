@@ -1,4 +1,4 @@
-import type { Logged } from '../base/log/event-log.ts';
+import type { Logged } from '../base/event-log.ts';
 import { isSameModel } from '../base/text/model-ids.ts';
 import type { Todo } from '../base/todo.ts';
 import { addCost, addUsage, NO_SPEND, NO_USAGE, type Spend, type Usage } from '../base/usage.ts';

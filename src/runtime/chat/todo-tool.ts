@@ -1,4 +1,3 @@
-import { maskingStrings } from '../base/text/secrets.ts';
 import type { Todo } from '../base/todo.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { isBackgroundReview } from '../hermes/bridge/hooks.ts';
@@ -24,8 +23,7 @@ const text = { type: 'string' };
 export function todoFeature(): BridgeFeature {
   const children = new Set<string>();
 
-  function save(context: BridgeContext, session: string, written: Todo | null): void {
-    const todo: Todo | null = JSON.parse(JSON.stringify(written, maskingStrings));
+  function save(context: BridgeContext, session: string, todo: Todo | null): void {
     context.log.transaction(() => {
       context.log.remove(streamOf(session));
       if (todo) context.log.append<Saved>(streamOf(session), { type: 'todo', todo });

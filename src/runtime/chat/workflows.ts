@@ -6,8 +6,7 @@ import type { BridgeContext, BridgeFeature, SlashCommand } from '../hermes/bridg
 import { isBackgroundReview } from '../hermes/bridge/hooks.ts';
 import { CATALOG, namesOf } from '../workflows/catalog.ts';
 import { OPTIONS } from '../workflows/option-help.ts';
-import { splitFlags } from './leading-flags.ts';
-import { runOmhForChat } from './omh-command.ts';
+import { runOmhForChat, splitFlags } from './omh-command.ts';
 import { latestRunFor, scopeOf } from './runs/own-runs.ts';
 import { requestIn } from './workflow-request.ts';
 

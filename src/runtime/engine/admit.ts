@@ -1,7 +1,8 @@
 import type { Capabilities } from '../agents/agent.ts';
 import { agentFor } from '../agents/owners.ts';
 import { InputError, OmhError } from '../base/errors.ts';
-import { findGraphProblem, type GraphProblem, MAX_NODES } from './graph/check.ts';
+import { MAX_NODES } from '../base/limits.ts';
+import { findGraphProblem, type GraphProblem } from './graph/check.ts';
 import { type GraphNode, lanesOf, writesOf } from './graph/node.ts';
 import { type Linked, orderOverlaps } from './graph/order.ts';
 import { RoutePlanner } from './routes.ts';

@@ -1,10 +1,10 @@
 import { InputError, OmhError } from '../base/errors.ts';
-
+import type { Limits } from '../base/limits.ts';
 import { plainLine } from '../base/text/plain-text.ts';
 import { ensureDriver } from './driver/launch.ts';
 import type { LandOptions, LandResult } from './landing.ts';
 import { driverPid, standingOf } from './standing.ts';
-import type { Limits, RunEvent } from './state/events.ts';
+import type { RunEvent } from './state/events.ts';
 import { openFlags } from './state/outcome.ts';
 import { invalidatedBy, mergeBrokeOff } from './state/reopen.ts';
 import { isSettled, isYes, type NodeState, type RunState } from './state/state.ts';

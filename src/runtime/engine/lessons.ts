@@ -1,4 +1,4 @@
-import type { EventLog } from '../base/log/event-log.ts';
+import type { EventLog } from '../base/event-log.ts';
 import { costOf } from '../base/usage.ts';
 import { type Lesson, routeName, saveLessons } from '../models/learning/lessons.ts';
 import { type AgentNode, writesOf } from './graph/node.ts';

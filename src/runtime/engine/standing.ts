@@ -1,6 +1,6 @@
 import { isAlive } from '../system/processes/identity.ts';
+import { describePause } from './state/caps.ts';
 import type { Standing } from './state/outcome.ts';
-import { describePause } from './state/pause.ts';
 import { isActive, type RunState } from './state/state.ts';
 
 /** The live driver's process id. A recorded one may have died, and its id gone to another program. */

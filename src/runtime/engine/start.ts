@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { describeError, InputError } from '../base/errors.ts';
+import { DEFAULT_LIMITS } from '../base/limits.ts';
 import { listNames } from '../base/text/words.ts';
 import { detectGate } from '../evidence/detect-gate.ts';
 import { findMaskedExit } from '../evidence/masked-exit.ts';
@@ -12,9 +13,9 @@ import { type ProjectSettings, readProjectSettings, SETTINGS_FILE } from '../sys
 import { isTrusted } from '../system/project/trust.ts';
 import { admit, probeOwners } from './admit.ts';
 import type { RunDefinition } from './definitions/definition.ts';
-import type { Workbench } from './graph/expander.ts';
+import type { RunCommands } from './graph/expander.ts';
 import { type GraphNode, gateOf, lanesOf, writesOf } from './graph/node.ts';
-import { DEFAULT_LIMITS, RUN_FORMAT, type RunCreated } from './state/events.ts';
+import { RUN_FORMAT, type RunCreated } from './state/events.ts';
 
 export interface RunOptions {
   readonly cwd: string;
@@ -131,7 +132,7 @@ function chooseWorkbench(
   { root }: Repository,
   settings: ProjectSettings | null,
   mayWrite: boolean,
-): Workbench {
+): RunCommands {
   const stated = definition.gate ?? settings?.gate ?? null;
   const gatesItself = definition.nodes.every((node) => !isOpenEnded(node) && writersOf(node).every(gateOf));
   const detected = mayWrite ? detectGate(root) : null;
@@ -147,7 +148,7 @@ function chooseWorkbench(
 
 async function workbenchWarnings(
   repository: Repository,
-  { gate, copy }: Workbench,
+  { gate, copy }: RunCommands,
   { nodes }: RunDefinition,
 ): Promise<string[]> {
   const gates = new Set(

@@ -1,6 +1,6 @@
 import { sep } from 'node:path';
 import { InputError, OmhError } from '../base/errors.ts';
-import type { EventLog } from '../base/log/event-log.ts';
+import { asWritten, type EventLog } from '../base/event-log.ts';
 import { plainLine } from '../base/text/plain-text.ts';
 import { didYouMean } from '../base/text/words.ts';
 import { RUN_FORMAT, type RunCreated, type RunEvent } from './state/events.ts';
@@ -53,11 +53,11 @@ export class StoredRun {
     return this.log.follow(this.stream, listener, this.seen);
   }
 
-  /** Appends the events that `choose` makes of the latest state, which no other process can change meanwhile. */
+  /** Appends a person's requests, which `choose` makes of the latest state, which no other process can change meanwhile. */
   update(choose: (state: RunState) => readonly RunEvent[]): void {
     this.log.transaction(() => {
       this.catchUp();
-      for (const event of choose(this.state)) this.log.append(this.stream, event);
+      for (const event of choose(this.state)) this.log.append(this.stream, asWritten(event));
     });
     this.catchUp();
   }

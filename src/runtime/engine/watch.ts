@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import type { EventLog } from '../base/log/event-log.ts';
+import type { EventLog } from '../base/event-log.ts';
 import { driverPid } from './standing.ts';
 import type { RunState } from './state/state.ts';
 import { INDEX_STREAM, isInside, openRun, RUN_STREAM_PREFIX, type RunListed, type StoredRun } from './store.ts';

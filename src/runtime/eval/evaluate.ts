@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { InputError, OmhError } from '../base/errors.ts';
-import { EventLog } from '../base/log/event-log.ts';
+import { EventLog } from '../base/event-log.ts';
 import { plainLine } from '../base/text/plain-text.ts';
 import { maskSecrets } from '../base/text/secrets.ts';
 import { formatUsd } from '../base/text/words.ts';
@@ -12,15 +12,13 @@ import { recordCall } from '../models/cost/ledger.ts';
 import { MODEL_PRICES } from '../models/routing/files/formats.ts';
 import { pathOf } from '../models/routing/files/shared-file.ts';
 import { identifyProcess, isAlive } from '../system/processes/identity.ts';
-import type { Arm, ArmName } from './arms/arm.ts';
+import { type Arm, type ArmName, promptOf } from './arms/arm.ts';
 import { omhRun } from './arms/omh-run.ts';
 import { plainHermes } from './arms/plain-hermes.ts';
-import { promptOf } from './claim.ts';
 import { isSolved, type ProvenTask } from './judge.ts';
 import { type Evaluation, readEvaluation, resultsPath, saveEvaluation, type Trial } from './results.ts';
-import { type Slot, slotsLeft } from './schedule.ts';
 import { inScratch, makeRepository } from './scratch.ts';
-import { readTasks, shippedTasksFolder, type Task } from './tasks.ts';
+import { readTasks, type Slot, shippedTasksFolder, slotsLeft, type Task } from './tasks.ts';
 
 const MAX_ENDING_LENGTH = 300;
 

@@ -9,7 +9,7 @@ import { type Files, flawedSolution, foldersOf, type Task } from './tasks.ts';
 const TIMEOUT_MS = 60_000;
 const SHOWN_LINES = 12;
 
-interface Outcome {
+interface TestRun {
   readonly green: boolean;
   /** How many tests passed. 0 when the runner did not say. */
   readonly passed: number;
@@ -64,11 +64,11 @@ export async function isSolved(task: ProvenTask, work: string): Promise<boolean>
   return green && passed >= task.expected;
 }
 
-function runOnFiles(command: string, files: Files): Promise<Outcome> {
+function runOnFiles(command: string, files: Files): Promise<TestRun> {
   return runInCopy(command, (folder) => writeFiles(folder, files));
 }
 
-function runInCopy(command: string, fill: (folder: string) => void): Promise<Outcome> {
+function runInCopy(command: string, fill: (folder: string) => void): Promise<TestRun> {
   return inScratch(async (scratch) => {
     const [cwd, logPath] = [join(scratch, 'project'), join(scratch, 'output.log')];
     mkdirSync(cwd);
@@ -87,7 +87,7 @@ function readOrEmpty(path: string): string {
   }
 }
 
-function unsound({ path }: Task, problem: string, { tail }: Outcome): InputError {
+function unsound({ path }: Task, problem: string, { tail }: TestRun): InputError {
   const output = tail.trimEnd().split('\n').slice(-SHOWN_LINES).join('\n');
   return new InputError(
     `${path} cannot decide anything: ${problem}.\n${output}`.trimEnd(),

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { OmhError } from '../base/errors.ts';
+import { EventLog } from '../base/event-log.ts';
 import { writeAtomically } from '../base/files/atomic-write.ts';
-import { EventLog } from '../base/log/event-log.ts';
 import { listNames } from '../base/text/words.ts';
 import type { Change } from '../hermes/change.ts';
 import { hermesConfigPath, readHermesConfig } from '../hermes/config.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { OmhError } from '../base/errors.ts';
-import { EventLog } from '../base/log/event-log.ts';
+import { EventLog } from '../base/event-log.ts';
 import { omhHome, statePath } from '../base/paths.ts';
 import { listNames } from '../base/text/words.ts';
 import { cleanRun } from '../engine/cleaning.ts';

@@ -1,4 +1,4 @@
-import type { EventLog } from '../base/log/event-log.ts';
+import type { EventLog } from '../base/event-log.ts';
 import { identifyProcess, isAlive, type ProcessIdentity } from '../system/processes/identity.ts';
 
 /** Takes `what` for this process, unless a living one has it. Returns the way to give it up, or null. */

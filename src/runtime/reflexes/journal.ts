@@ -1,4 +1,4 @@
-import type { EventLog } from '../base/log/event-log.ts';
+import type { EventLog } from '../base/event-log.ts';
 import type { Budget, Reflex } from './format/reflex.ts';
 import type { Cause, TracedStep } from './walk/outcome.ts';
 

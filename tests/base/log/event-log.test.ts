@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, join } from 'node:path';
 import Database from 'libsql';
 import { expect, test } from 'vitest';
-import { EventLog } from '../../../src/runtime/base/log/event-log.ts';
+import { asWritten, EventLog } from '../../../src/runtime/base/event-log.ts';
 import { packagePath } from '../../../src/runtime/base/paths.ts';
 import { sandbox } from '../../support/test-sandbox.ts';
 
@@ -43,4 +43,16 @@ test('a stored log opens whole; a newer or damaged one is named and left alone',
   box.write({ [damaged]: 'not a database '.repeat(100) });
   expect(() => new EventLog(damaged)).toThrow(`${damaged} cannot be opened`);
   expect(readFileSync(damaged, 'utf8')).toBe('not a database '.repeat(100));
+});
+
+test('secrets are masked as prose enters the log, and what must run or be seen whole is kept as written', () => {
+  const log = new EventLog(join(sandbox().root, 'events.db'));
+  const line = 'curl -H "Authorization: Bearer ghp_0123456789abcdefghijklmnopqrstuvwxyzAB"';
+  log.append('s', { type: 'a', verdict: { reason: line, flags: [line] }, added: [{ params: { text: line } }] });
+  log.append('s', asWritten({ type: 'b', text: line }));
+
+  const [first, second] = log.read('s').map(({ event }) => event);
+  expect(JSON.stringify(first.verdict)).toMatch(/Bearer(?!.*ghp_)/);
+  expect([first.added[0].params.text, second.text]).toEqual([line, line]);
+  log.close();
 });

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { ProviderHealth } from '../../../src/runtime/agents/fallback/health.ts';
-import { EventLog } from '../../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { packagePath } from '../../../src/runtime/base/paths.ts';
 import { todoFeature } from '../../../src/runtime/chat/todo-tool.ts';
 import { listRuns } from '../../../src/runtime/engine/store.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { EventLog } from '../../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { packagePath } from '../../../src/runtime/base/paths.ts';
 import { addressesOf } from '../../../src/runtime/hermes/bridge/address-book.ts';
 import { project } from '../../engine/support.ts';

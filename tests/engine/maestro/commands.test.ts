@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { ProviderHealth } from '../../../src/runtime/agents/fallback/health.ts';
 import { describeInstalledSkills } from '../../../src/runtime/agents/installed-skills.ts';
 import { readAgentSettings, settingsPath } from '../../../src/runtime/agents/settings.ts';
-import { EventLog } from '../../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { maestroRun } from '../../../src/runtime/engine/maestro/handoff-run.ts';
 import { inOrder } from '../../agents/lane.ts';
 import { wrapProgram } from '../../support/executors.ts';

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { EventLog } from '../../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { StoredRun } from '../../../src/runtime/engine/store.ts';
 import { skillsForPrompt } from '../../../src/runtime/knowledge/skills/for-prompt.ts';
 import { calibrationFor } from '../../../src/runtime/models/routing/calibration.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { EventLog } from '../../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { DAY_MS } from '../../../src/runtime/base/time.ts';
 import { approve, cardOf, defer, refuse, revise } from '../../../src/runtime/chat/inbox/decide.ts';
 import type { Candidate } from '../../../src/runtime/knowledge/inbox/candidate.ts';

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { EventLog } from '../../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { approve } from '../../../src/runtime/chat/inbox/decide.ts';
 import { ReviewQueue } from '../../../src/runtime/knowledge/inbox/queue.ts';
 import { type Draft, proposeMemory } from '../../../src/runtime/knowledge/memory/capture/propose.ts';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { EventLog } from '../../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { readSettings, writeSettings } from '../../../src/runtime/base/settings.ts';
 import { type LedgerCall, readLedger, recordCall } from '../../../src/runtime/models/cost/ledger.ts';
 import { tally } from '../../../src/runtime/models/cost/summary.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { EventLog } from '../../../src/runtime/base/log/event-log.ts';
+import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { packagePath, statePath } from '../../../src/runtime/base/paths.ts';
 import { RoutePlanner } from '../../../src/runtime/engine/routes.ts';
 import { pickArm, UNTRIED } from '../../../src/runtime/models/learning/bandit.ts';

@@ -1,9 +1,7 @@
 import { formatUsd } from '../../../runtime/base/text/words.ts';
-import type { ArmName } from '../../../runtime/eval/arms/arm.ts';
-import { promptOf } from '../../../runtime/eval/claim.ts';
+import { type ArmName, promptOf } from '../../../runtime/eval/arms/arm.ts';
 import type { Evaluation } from '../../../runtime/eval/results.ts';
-import { slotsLeft } from '../../../runtime/eval/schedule.ts';
-import type { Task } from '../../../runtime/eval/tasks.ts';
+import { slotsLeft, type Task } from '../../../runtime/eval/tasks.ts';
 import { describeSpend } from '../../../runtime/models/cost/describe-spend.ts';
 import { resolveChain } from '../../../runtime/models/routing/resolve.ts';
 import { describeRoute } from '../../../runtime/models/routing/route.ts';

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { EXIT, InputError } from '../../../runtime/base/errors.ts';
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { fitOwners, type OwnerFit } from '../../../runtime/engine/maestro/owner-fit.ts';
 import { describeRoute } from '../../../runtime/models/routing/route.ts';

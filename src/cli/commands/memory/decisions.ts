@@ -1,5 +1,5 @@
 import { requirePerson } from '../../../runtime/base/consent.ts';
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainLine, plainText } from '../../../runtime/base/text/plain-text.ts';
 import { cleanReason, type Voice } from '../../../runtime/chat/inbox/decide.ts';
 import { statusOf } from '../../../runtime/knowledge/inbox/candidate.ts';

@@ -1,6 +1,6 @@
 import { requirePerson } from '../../../runtime/base/consent.ts';
 import { InputError } from '../../../runtime/base/errors.ts';
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { ReviewQueue } from '../../../runtime/knowledge/inbox/queue.ts';
 import { dream } from '../../../runtime/reflexes/dream/dream.ts';

@@ -1,5 +1,5 @@
 import { requirePerson } from '../../../runtime/base/consent.ts';
-import { withLog } from '../../../runtime/base/log/with-log.ts';
+import { withLog } from '../../../runtime/base/event-log.ts';
 import { parseName } from '../../../runtime/base/text/words.ts';
 import { forgetLessons, readLearned } from '../../../runtime/models/learning/lessons.ts';
 import { readLearningSettings, saveLearningSettings } from '../../../runtime/models/learning/settings.ts';

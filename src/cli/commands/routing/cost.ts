@@ -1,5 +1,5 @@
 import { InputError } from '../../../runtime/base/errors.ts';
-import { withLog } from '../../../runtime/base/log/with-log.ts';
+import { withLog } from '../../../runtime/base/event-log.ts';
 import { readSettings } from '../../../runtime/base/settings.ts';
 import { parseName } from '../../../runtime/base/text/words.ts';
 import { readLedger } from '../../../runtime/models/cost/ledger.ts';

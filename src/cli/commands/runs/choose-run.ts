@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { callingChat } from '../../../runtime/base/chat-origin.ts';
 import { InputError } from '../../../runtime/base/errors.ts';
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { latestRunFor, scopeOf } from '../../../runtime/chat/runs/own-runs.ts';
 import type { RunState } from '../../../runtime/engine/state/state.ts';
 import { findRun, latestRun, type StoredRun } from '../../../runtime/engine/store.ts';

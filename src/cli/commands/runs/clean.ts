@@ -1,4 +1,4 @@
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainText } from '../../../runtime/base/text/plain-text.ts';
 import { cleanRun } from '../../../runtime/engine/cleaning.ts';
 import { listRuns, openRun } from '../../../runtime/engine/store.ts';

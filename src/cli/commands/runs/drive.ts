@@ -1,4 +1,4 @@
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { Driver } from '../../../runtime/engine/driver/driver.ts';
 import { StoredRun } from '../../../runtime/engine/store.ts';
 import type { Invocation } from '../../command.ts';

@@ -1,25 +1,27 @@
 import { InputError } from '../../../runtime/base/errors.ts';
 import { readUserStdin, readUserText } from '../../../runtime/base/files/user-text.ts';
-import type { Limits } from '../../../runtime/engine/state/events.ts';
+import { LIMITS, type Limit, type Limits } from '../../../runtime/base/limits.ts';
 
 export type CapFlags = Record<'usd' | 'minutes' | 'turns' | 'parallel' | 'repairs' | 'timeout', string>;
 export type GoalFlags = Record<'goal' | 'goalFile', string>;
 export type RouteFlags = Record<'category' | 'model' | 'effort', string>;
 
-const RULES = {
-  usd: ['an amount of 0 or more', (value: number) => value >= 0],
-  minutes: ['a number above 0', (value: number) => value > 0],
-  timeout: ['a number above 0', (value: number) => value > 0],
-  turns: ['a whole number above 0', (value: number) => Number.isInteger(value) && value > 0],
-  parallel: ['a whole number above 0', (value: number) => Number.isInteger(value) && value > 0],
-  repairs: ['a whole number', (value: number) => Number.isInteger(value) && value >= 0],
-} as const;
+const FLAGS = ['usd', 'minutes', 'timeout', 'turns', 'parallel', 'repairs'] as const;
 
-/** The limits that were given as flags, and no others. */
+function ruleOf({ takes }: Limit): [wanted: string, fits: (value: number) => boolean] {
+  if (takes === 'amount') return ['an amount of 0 or more', (value) => value >= 0];
+  if (takes === 'positive') return ['a number above 0', (value) => value > 0];
+  const [least, most] = takes;
+  const fits = (value: number): boolean => Number.isInteger(value) && value >= least && value <= (most ?? value);
+  return [most ? `a whole number from ${least} to ${most}` : `a whole number above ${least - 1}`, fits];
+}
+
+/** The limits that were given as flags, and no others. `--timeout` is the minutes, in seconds. */
 export function limitsFrom(flags: Partial<CapFlags>): Partial<Limits> {
-  const given = Object.entries(RULES).flatMap(([name, [wanted, fits]]) => {
-    const text = flags[name as keyof CapFlags];
+  const given = FLAGS.flatMap((name) => {
+    const text = flags[name];
     if (text === undefined) return [];
+    const [wanted, fits] = ruleOf(LIMITS[name === 'timeout' ? 'minutes' : name]);
     const value = text.trim() ? Number(text) : Number.NaN;
     if (!Number.isFinite(value) || !fits(value)) throw new InputError(`--${name} is "${text}".`, `Give it ${wanted}.`);
     return [name === 'timeout' ? ['minutes', value / 60] : [name, value]];

@@ -1,7 +1,7 @@
 import { callingChat } from '../../../runtime/base/chat-origin.ts';
 import { requirePerson } from '../../../runtime/base/consent.ts';
 import { InputError } from '../../../runtime/base/errors.ts';
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { listNames } from '../../../runtime/base/text/words.ts';
 import { accept } from '../../../runtime/engine/control.ts';

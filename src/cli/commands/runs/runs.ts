@@ -1,4 +1,4 @@
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { driverPid, standingOf } from '../../../runtime/engine/standing.ts';
 import { listRuns, openRun } from '../../../runtime/engine/store.ts';

@@ -1,6 +1,6 @@
 import { newChannel } from '../../../runtime/base/chat-origin.ts';
 import { describeError } from '../../../runtime/base/errors.ts';
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { chatFeatures } from '../../../runtime/chat/features.ts';
 import { chatStream } from '../../../runtime/hermes/bridge/chat-events.ts';
 import { manifestOf } from '../../../runtime/hermes/bridge/manifest.ts';

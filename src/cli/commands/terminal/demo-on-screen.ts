@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { newChannel } from '../../../runtime/base/chat-origin.ts';
 import { EXIT } from '../../../runtime/base/errors.ts';
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { type RunView, watchRuns } from '../../../runtime/engine/watch.ts';
 import { type ChatEvent, chatStream } from '../../../runtime/hermes/bridge/chat-events.ts';
 import type { HermesInstallation } from '../../../runtime/hermes/installation.ts';

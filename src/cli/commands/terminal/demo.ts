@@ -1,6 +1,6 @@
 import { callingChat } from '../../../runtime/base/chat-origin.ts';
 import { InputError, OmhError } from '../../../runtime/base/errors.ts';
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { omhCommand } from '../../../runtime/base/paths.ts';
 import { readSettings, writeSettings } from '../../../runtime/base/settings.ts';
 import { cancel, findRun } from '../../../runtime/engine/control.ts';

@@ -1,5 +1,5 @@
 import { describeError } from '../../../runtime/base/errors.ts';
-import { EventLog } from '../../../runtime/base/log/event-log.ts';
+import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { type RunView, type Viewpoint, watchRuns } from '../../../runtime/engine/watch.ts';
 import { chatStream } from '../../../runtime/hermes/bridge/chat-events.ts';

@@ -26,6 +26,6 @@ export async function run({ args: [asked = ''], flags }: Invocation<{ dryRun: bo
 async function showInCallingChat(name: string): Promise<void> {
   const channel = callingChat() && (process.env.OMH_CHANNEL ?? callingChat());
   if (!channel) return;
-  const { EventLog } = await import('../../../runtime/base/log/event-log.ts');
+  const { EventLog } = await import('../../../runtime/base/event-log.ts');
   new EventLog().append<ChatEvent>(chatStream(channel), { type: 'theme', name });
 }

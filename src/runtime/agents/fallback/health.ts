@@ -1,4 +1,4 @@
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import { hermesHome } from '../../hermes/home.ts';
 import type { Owner } from '../../models/owners.ts';
 import type { Route } from '../../models/routing/route.ts';

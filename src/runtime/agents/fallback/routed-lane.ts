@@ -1,5 +1,5 @@
 import { describeError } from '../../base/errors.ts';
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import { recordCall } from '../../models/cost/ledger.ts';
 import { priceCall } from '../../models/cost/prices.ts';
 import { calibrationFor } from '../../models/routing/calibration.ts';

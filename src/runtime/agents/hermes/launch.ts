@@ -1,5 +1,5 @@
 import { describeError } from '../../base/errors.ts';
-import { EventLog } from '../../base/log/event-log.ts';
+import { EventLog } from '../../base/event-log.ts';
 import { serveLane } from '../../hermes/bridge/serve.ts';
 import { type Hermes, programCommand } from '../../hermes/programs.ts';
 import { sessionPluginEnv } from '../../hermes/session-plugin.ts';

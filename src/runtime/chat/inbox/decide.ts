@@ -3,10 +3,19 @@ import { OmhError } from '../../base/errors.ts';
 import { plainLine } from '../../base/text/plain-text.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
 import { DAY_MS } from '../../base/time.ts';
-import { type Candidate, describeSource, isOpen, statusOf } from '../../knowledge/inbox/candidate.ts';
+import {
+  type Candidate,
+  type CandidateKind,
+  describeSource,
+  isOpen,
+  statusOf,
+} from '../../knowledge/inbox/candidate.ts';
 import type { ReviewQueue } from '../../knowledge/inbox/queue.ts';
-import type { Particulars } from '../../knowledge/inbox/reviewer.ts';
-import { reviewerOf } from './reviewers.ts';
+import type { Particulars, Reviewer } from '../../knowledge/inbox/reviewer.ts';
+import { memoryReviewer } from '../../knowledge/memory/memory-reviewer.ts';
+import { termReviewer } from '../../knowledge/memory/term-reviewer.ts';
+import { reflexReviewer } from '../../reflexes/reflex-reviewer.ts';
+import { skillReviewer } from '../../reflexes/skill-mining/skill-reviewer.ts';
 
 export const DEFAULT_DEFER_DAYS = 7;
 const MAX_REASON_LENGTH = 500;
@@ -123,4 +132,17 @@ function decide(
         : 'If you want it after all, propose it again yourself.',
     );
   });
+}
+
+const REVIEWERS: Partial<Record<CandidateKind, Reviewer>> = {
+  memory: memoryReviewer,
+  term: termReviewer,
+  reflex: reflexReviewer,
+  skill: skillReviewer,
+};
+
+function reviewerOf({ kind, id }: Candidate): Reviewer {
+  const reviewer = REVIEWERS[kind];
+  if (reviewer) return reviewer;
+  throw new OmhError(`Candidate ${id} is a ${kind}, which this omh cannot review.`, 'Update omh.');
 }

@@ -1,14 +1,13 @@
 import { spellCommand } from '../../hermes/bridge/command-spelling.ts';
 import type { BridgeFeature } from '../../hermes/bridge/feature.ts';
-import { splitFlags } from '../leading-flags.ts';
-import { runOmhForChat, splitWords } from '../omh-command.ts';
+import { runOmhForChat, splitFlags, splitWords } from '../omh-command.ts';
 import { trialBannerFeature } from '../trial-banner.ts';
 import { delegationFeature } from './delegation.ts';
-import { Mailroom } from './mailroom.ts';
+import { Reporters } from './reporters.ts';
 
 export function runFeatures(): BridgeFeature[] {
-  const mailroom = new Mailroom();
-  return [runCommands, mailroom.feature, delegationFeature(mailroom), trialBannerFeature];
+  const reporters = new Reporters();
+  return [runCommands, reporters.feature, delegationFeature(reporters), trialBannerFeature];
 }
 
 const runCommands: BridgeFeature = {

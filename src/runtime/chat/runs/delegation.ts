@@ -1,22 +1,21 @@
 import { OmhError } from '../../base/errors.ts';
 import { accept } from '../../engine/control.ts';
-import { singleLaneRun } from '../../engine/definitions/single-lane.ts';
+import { singleLaneRun } from '../../engine/definitions/definition.ts';
 import { driverPid, standingOf } from '../../engine/standing.ts';
 import { findRun, listRuns, StoredRun, storeRun } from '../../engine/store.ts';
 import { untilRest } from '../../engine/wait.ts';
 import type { BridgeContext, BridgeFeature } from '../../hermes/bridge/feature.ts';
 import { CATEGORIES } from '../../models/routing/categories.ts';
-import type { Mailroom } from './mailroom.ts';
-import { newsOf } from './news.ts';
 import { isOpenTo } from './own-runs.ts';
-import { chatReport, type RunReports } from './reports.ts';
+import type { Reporters } from './reporters.ts';
+import { chatReport, newsOf, type RunReports } from './reports.ts';
 
 const WORKFLOW = 'delegation';
 /** A conversation in a messenger never ends, so its cap cannot be for life. */
 const CAP_SPAN_MS = 24 * 60 * 60 * 1000;
 
 /** The chat's agent hands a task to a routed lane: a run of one node. It can propose a write, and never start one. */
-export function delegationFeature(mailroom: Mailroom): BridgeFeature {
+export function delegationFeature(reporters: Reporters): BridgeFeature {
   return {
     tools: [
       {
@@ -44,7 +43,7 @@ export function delegationFeature(mailroom: Mailroom): BridgeFeature {
           const { wait_for, ...task } = (await import('./delegation-arguments.ts')).readArguments(args);
           if (!wait_for || task.task) return delegate(task, context);
           const run = findRun(context.log, wait_for);
-          if (isOpenTo(context.conversation, run.state)) return waitFor(run, mailroom.of(context));
+          if (isOpenTo(context.conversation, run.state)) return waitFor(run, reporters.of(context));
           throw new OmhError(`Run ${run.id} belongs to another conversation.`, 'Wait only for runs that you started.');
         },
       },

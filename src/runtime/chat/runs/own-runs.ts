@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import type { RunState } from '../../engine/state/state.ts';
 import { latestRun, listRuns, openRun, type StoredRun } from '../../engine/store.ts';
 import { isPrivate } from '../../hermes/bridge/conversation.ts';

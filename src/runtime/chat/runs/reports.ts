@@ -8,7 +8,6 @@ import { followRuns } from '../../engine/watch.ts';
 import { isPrivate } from '../../hermes/bridge/conversation.ts';
 import type { BridgeContext } from '../../hermes/bridge/feature.ts';
 import { identifyProcess, isAlive } from '../../system/processes/identity.ts';
-import { newsOf } from './news.ts';
 
 const MAX_NODES = 20;
 const RETRY_MS = 1000;
@@ -118,4 +117,15 @@ export class RunReports {
     }
     return run.state.chat?.channel === channel;
   }
+}
+
+/** Names the thing about a run that its chat should hear of once. Null while it is simply working. */
+export function newsOf(state: RunState): string | null {
+  const { status } = standingOf(state);
+  if (state.rest) return `${status}@${state.rest.at}`;
+  if (status === 'interrupted') return `${status}@${state.driver?.pid}`;
+  const asking = [...state.busy].flatMap(({ key, attempts, questions }) =>
+    questions.map(({ id }) => `${key}/${attempts}/${id}`),
+  );
+  return asking.find((name) => !state.toldChat.has(name)) ?? null;
 }

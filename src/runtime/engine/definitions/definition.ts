@@ -1,7 +1,8 @@
 import type { InputError } from '../../base/errors.ts';
+import type { Limits } from '../../base/limits.ts';
 import type { GraphProblem } from '../graph/check.ts';
-import type { GraphNode } from '../graph/node.ts';
-import type { Limits, RunSpec } from '../state/events.ts';
+import type { AgentNode, GraphNode } from '../graph/node.ts';
+import type { RunSpec } from '../state/events.ts';
 
 /** All that a workflow says about a run. The engine does the rest. */
 export interface RunDefinition {
@@ -24,4 +25,15 @@ export interface RunDefinition {
   readonly file?: string;
   /** Gives a fault of a node its place in the user's file. */
   locate?(problem: GraphProblem): InputError;
+}
+
+const TITLE_LENGTH = 60;
+
+type LaneChoices = Partial<Pick<AgentNode, 'id' | 'owner' | 'category' | 'model' | 'effort' | 'writes' | 'web'>>;
+
+/** One agent on one task: `omh coding run`, and a delegation from the chat. */
+export function singleLaneRun(workflow: string, goal: string, { id = 'task', ...choices }: LaneChoices): RunDefinition {
+  const title = [...(goal.trim().split('\n')[0] ?? '')].slice(0, TITLE_LENGTH).join('');
+  const readOnly = !choices.writes?.length;
+  return { workflow, goal, readOnly, nodes: [{ kind: 'agent', id, title, prompt: goal, ...choices }] };
 }

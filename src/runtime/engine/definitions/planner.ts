@@ -1,11 +1,11 @@
 import { describeError, InputError } from '../../base/errors.ts';
+import { DEFAULT_LIMITS } from '../../base/limits.ts';
 import { CATEGORIES } from '../../models/routing/categories.ts';
+import { answerCandidates } from '../graph/answer-text.ts';
 import { findGraphProblem } from '../graph/check.ts';
 import type { Expander, ExpanderInput } from '../graph/expander.ts';
 import type { AgentNode, GraphNode } from '../graph/node.ts';
-import { answerCandidates } from '../plan/answer-text.ts';
 import { type Plan, parsePlan } from '../plan/read-plan.ts';
-import { DEFAULT_LIMITS } from '../state/events.ts';
 import type { RunDefinition } from './definition.ts';
 import { VERIFIER } from './verifier.ts';
 

@@ -1,5 +1,5 @@
 import { describeError, isDiskFull } from '../../base/errors.ts';
-import { maskSecrets } from '../../base/text/secrets.ts';
+import { asWritten } from '../../base/event-log.ts';
 import { listNames } from '../../base/text/words.ts';
 import { changedSince } from '../../system/git/main-checkout.ts';
 import { endRecordedGroup } from '../../system/processes/group.ts';
@@ -16,8 +16,8 @@ import { checkStep } from './check-step.ts';
 import { expandStep } from './expand-step.ts';
 import { Gates } from './gates.ts';
 import { integrate } from './integrate.ts';
-import { Standby } from './standby.ts';
-import type { Step, Workshop } from './step.ts';
+import type { RunServices, Step } from './step.ts';
+import { WarmAgents } from './warm-agents.ts';
 import { workStep } from './work-step.ts';
 import { Worktrees } from './worktrees.ts';
 
@@ -33,7 +33,7 @@ interface Running {
 
 /** Performs what `decide` resolves on and records what happened, until the run comes to rest. It holds no policy. */
 export class Driver {
-  private readonly workshop: Workshop;
+  private readonly services: RunServices;
   private readonly running = new Map<string, Running>();
   /** Events that are in the state already, and have not been acted on. */
   private readonly inbox: RunEvent[] = [];
@@ -49,8 +49,8 @@ export class Driver {
     const { log, state } = run;
     const record = (event: RunEvent): void => this.record(event);
     const worktrees = new Worktrees(state, record);
-    const standby = new Standby(state, worktrees);
-    this.workshop = { log, state, expanders, record, worktrees, standby, gates: new Gates(state, worktrees) };
+    const warmAgents = new WarmAgents(state, worktrees);
+    this.services = { log, state, expanders, record, worktrees, warmAgents, gates: new Gates(state, worktrees) };
   }
 
   async drive(): Promise<void> {
@@ -59,7 +59,7 @@ export class Driver {
     if (state.driver?.pid !== process.pid) return;
     await Promise.all(state.processes.map(endRecordedGroup));
     await adoptFamily(this.run.id, { sweep: state.processes.length > 0 });
-    this.workshop.worktrees.sweep();
+    this.services.worktrees.sweep();
 
     const stopListening = this.run.onChange(() => this.wake());
     while (!state.rest && this.interruption === null) {
@@ -99,11 +99,12 @@ export class Driver {
         const decisions = decide(state, Date.now());
         if (decisions.length === 0) return state.rest ? 'done' : 'working';
         if (decisions[0]?.type === 'driver-left' && !mayLeave) return 'done';
-        for (const decision of decisions) log.append<Decision>(stream, decision);
+        for (const decision of decisions)
+          log.append<Decision>(stream, decision.type === 'asked' ? asWritten(decision) : decision);
       }
     });
     for (const event of this.inbox.splice(0)) this.actOn(event);
-    if (outcome === 'working') this.workshop.standby.prepare();
+    if (outcome === 'working') this.services.warmAgents.prepare();
     return outcome;
   }
 
@@ -141,7 +142,7 @@ export class Driver {
     const perform = async (step: Step): Promise<void> => {
       const end = await take(step, each).catch((error) => {
         if (isDiskFull(error)) throw error;
-        return { type: 'step-failed', node, reason: cause(error) } as const;
+        return { type: 'step-failed', node, reason: describeError(error) } as const;
       });
       // An expansion is never cut short, so its failure is its own.
       const stopped = step.signal.aborted && end.type === 'step-failed' && name !== 'expand';
@@ -161,11 +162,11 @@ export class Driver {
   private start(name: string, perform: (step: Step) => Promise<void>): void {
     const abort = new AbortController();
     const listeners: Running['listeners'] = [];
-    const step: Step = { ...this.workshop, signal: abort.signal, listen: (listener) => listeners.push(listener) };
+    const step: Step = { ...this.services, signal: abort.signal, listen: (listener) => listeners.push(listener) };
     const done = perform(step).catch((error) => {
       // A full disk is no verdict on the work, so the step stays open for `omh resume`.
       if (!isDiskFull(error)) throw error;
-      this.interrupt(`the disk is full: ${cause(error).split('\n')[0]}`);
+      this.interrupt(`the disk is full: ${describeError(error).split('\n')[0]}`);
     });
     this.running.set(name, { abort, listeners, done });
     void done.then(() => this.running.get(name)?.done === done && this.running.delete(name));
@@ -173,11 +174,11 @@ export class Driver {
 
   /** Leaves nothing running or half removed, and says if the user's own checkout changed meanwhile. */
   private async tidy(): Promise<void> {
-    const { state, standby, worktrees } = this.workshop;
+    const { state, warmAgents, worktrees } = this.services;
     await Promise.all([...this.running.values()].map(({ done }) => done));
     recordLessons(this.run.log, state);
     const changes = changedSince(state.spec.repository, state.spec.checkout).catch(() => []);
-    const [changed] = await Promise.all([changes, standby.dismiss().then(() => worktrees.tidy())]);
+    const [changed] = await Promise.all([changes, warmAgents.dismiss().then(() => worktrees.tidy())]);
     if (changed.length === 0 || state.warnings.some((warning) => warning.startsWith(CHECKOUT_CHANGED))) return;
     this.record({ type: 'warned', warning: `${CHECKOUT_CHANGED}: ${listNames(changed)}.` });
   }
@@ -190,7 +191,3 @@ export class Driver {
 }
 
 const CHECKOUT_CHANGED = 'Your main checkout changed during the run';
-
-function cause(error: unknown): string {
-  return maskSecrets(describeError(error));
-}

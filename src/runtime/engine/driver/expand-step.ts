@@ -1,19 +1,20 @@
 import { spawnSync } from 'node:child_process';
 import { basename } from 'node:path';
 import { InputError, OmhError } from '../../base/errors.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
 import { patchBetween } from '../../system/git/changes.ts';
 import { setBranch } from '../../system/git/refs.ts';
 import type { Repository } from '../../system/git/repository.ts';
-import type { ExpanderInput, Expansion, MergedWork, Workbench } from '../graph/expander.ts';
+import type { ExpanderInput, Expansion, MergedWork, PastResult, RunCommands } from '../graph/expander.ts';
 import { commandsOf, type GraphNode, isLane } from '../graph/node.ts';
 import { reach } from '../graph/walk.ts';
 import { artifactPath } from '../places.ts';
-import type { ExpansionRecord, StepEnd } from '../state/events.ts';
+import type { ExpansionRecord, RunEvent, StepEnd } from '../state/events.ts';
 import { lineageOf, waitingFor } from '../state/relations.ts';
 import type { NodeState, RunState } from '../state/state.ts';
+import { RUN_STREAM_PREFIX } from '../store.ts';
 import { resultOf, saveOutput, writeRunFile } from './outputs.ts';
-import { recaller } from './recall.ts';
 import type { Step } from './step.ts';
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
@@ -50,7 +51,7 @@ export async function expandStep(step: Step, each: NodeState): Promise<StepEnd> 
     added,
     capabilities,
     result,
-    fail: fail && maskSecrets(fail),
+    fail,
     blame,
     keep,
     drop,
@@ -135,7 +136,7 @@ function checkAddition(state: RunState, each: NodeState, { nodes = [], result }:
 }
 
 /** What the user, their settings or detection chose is never replaced by a proposal. */
-function fillWorkbench(current: Workbench, proposed: Partial<Workbench>): Workbench {
+function fillWorkbench(current: RunCommands, proposed: Partial<RunCommands>): RunCommands {
   return {
     gate: current.gate ?? proposed.gate ?? null,
     setup: current.setup ?? proposed.setup ?? null,
@@ -143,7 +144,7 @@ function fillWorkbench(current: Workbench, proposed: Partial<Workbench>): Workbe
   };
 }
 
-function proposedCommands(current: Workbench, proposed: Workbench | undefined): string[] {
+function proposedCommands(current: RunCommands, proposed: RunCommands | undefined): string[] {
   return (['gate', 'setup'] as const).flatMap((key) => (current[key] === null && proposed?.[key]) || []);
 }
 
@@ -151,7 +152,7 @@ function proposedCommands(current: Workbench, proposed: Workbench | undefined): 
 async function findConcerns(
   { workbench }: RunState,
   { nodes = [], trusted }: Expansion,
-  proposed: Workbench | undefined,
+  proposed: RunCommands | undefined,
 ): Promise<(commands: readonly string[]) => string | null> {
   const all = trusted ? [] : [...nodes.flatMap(commandsOf), ...proposedCommands(workbench, proposed)];
   const written = [...new Set(all)].filter((command) => command !== workbench.gate);
@@ -165,4 +166,26 @@ async function findConcerns(
     commands
       .flatMap((command) => (reasons.get(command) ? `Run \`${command}\`? ${reasons.get(command)}` : []))
       .join(' ') || null;
+}
+
+/** Looks up settled nodes for an expander. The log is read once, and only if it asks. */
+function recaller(log: EventLog, state: RunState): (id: string) => PastResult {
+  let failures: Map<string, string[]> | undefined;
+  return (id) => {
+    const each = state.nodes.get(id);
+    if (!each) throw new Error(`The run has no node "${id}".`);
+    failures ??= failuresIn(log, state);
+    const commit = each.work?.commit ?? each.from ?? state.spec.base;
+    return { ...resultOf(state, each), id, commit, failures: failures.get(id) ?? [] };
+  };
+}
+
+function failuresIn(log: EventLog, { spec }: RunState): Map<string, string[]> {
+  const failures = new Map<string, string[]>();
+  for (const { event } of log.read<RunEvent>(RUN_STREAM_PREFIX + spec.id)) {
+    if (event.type === 'step-failed') failures.set(event.node, [...(failures.get(event.node) ?? []), event.reason]);
+    if (event.type === 'retried') failures.delete(event.node);
+    if (event.type === 'expanded') for (const { node } of event.expansion.added) failures.delete(node.id);
+  }
+  return failures;
 }

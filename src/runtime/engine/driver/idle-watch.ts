@@ -1,5 +1,5 @@
 import { MESSAGE_QUEUED, type NodeState } from '../state/state.ts';
-import type { Workshop } from './step.ts';
+import type { RunServices } from './step.ts';
 
 const MINUTE_MS = 60_000;
 
@@ -10,11 +10,11 @@ export class IdleWatch {
   private silentMs = 0;
 
   constructor(
-    private readonly workshop: Pick<Workshop, 'state' | 'record'>,
+    private readonly services: Pick<RunServices, 'state' | 'record'>,
     private readonly each: NodeState,
     giveUp: () => void,
   ) {
-    const { idle } = workshop.state.limits;
+    const { idle } = services.state.limits;
     const stepMs = Math.min(MINUTE_MS / 2, (idle * MINUTE_MS) / 2);
     this.timer = setInterval(() => {
       if (each.questions.length > 0) return;
@@ -41,6 +41,6 @@ export class IdleWatch {
   private remark(idleness: string | null): void {
     const queued = this.each.remark?.startsWith(MESSAGE_QUEUED) ? MESSAGE_QUEUED : null;
     const remark = [queued, idleness].filter(Boolean).join(', ') || null;
-    this.workshop.record({ type: 'remarked', node: this.each.id, remark });
+    this.services.record({ type: 'remarked', node: this.each.id, remark });
   }
 }

@@ -1,5 +1,4 @@
 import { describeError, isDiskFull } from '../../base/errors.ts';
-import { maskSecrets } from '../../base/text/secrets.ts';
 import { fallingCount } from '../../evidence/baseline.ts';
 import type { Receipt } from '../../evidence/receipt.ts';
 import { findWeakenedTests } from '../../evidence/weakened-tests.ts';
@@ -48,7 +47,7 @@ export async function integrate(step: Step): Promise<Integration> {
     return { ...merged, ...verdict, flags: [...weakened, ...(await fallingCounts(step, counted))] };
   } catch (error) {
     if (isDiskFull(error)) throw error;
-    return { ...merged, outcome: 'failed', reason: maskSecrets(describeError(error)), receipts: [] };
+    return { ...merged, outcome: 'failed', reason: describeError(error), receipts: [] };
   }
 }
 

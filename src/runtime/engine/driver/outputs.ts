@@ -3,9 +3,9 @@ import { dirname } from 'node:path';
 import { makePrivateDir } from '../../base/files/atomic-write.ts';
 import { plainLine } from '../../base/text/plain-text.ts';
 import { maskingStrings, maskSecrets } from '../../base/text/secrets.ts';
+import { isJson } from '../graph/answer-text.ts';
 import type { NodeResult } from '../graph/expander.ts';
 import { nodeFile } from '../places.ts';
-import { isJson } from '../plan/answer-text.ts';
 import { speakerFor } from '../state/relations.ts';
 import type { NodeState, RunState, SettledStage } from '../state/state.ts';
 

@@ -1,6 +1,6 @@
 import type { Workplace } from '../../agents/agent.ts';
 import { isAlive } from '../../system/processes/identity.ts';
-import { formatReset } from '../state/pause.ts';
+import { formatReset } from '../state/caps.ts';
 import { MESSAGE_QUEUED, type NodeState } from '../state/state.ts';
 import type { Step } from './step.ts';
 

@@ -1,26 +1,40 @@
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
+import type { Worktree } from '../../system/git/worktree.ts';
 import type { Expanders } from '../graph/expander.ts';
-import type { RunEvent } from '../state/events.ts';
+import type { Checks, RunEvent } from '../state/events.ts';
 import type { RunState } from '../state/state.ts';
 import type { Gates } from './gates.ts';
-import type { Standby } from './standby.ts';
+import type { WarmAgents } from './warm-agents.ts';
 import type { Worktrees } from './worktrees.ts';
 
 /** What the steps of one run share. */
-export interface Workshop {
+export interface RunServices {
   readonly log: EventLog;
   /** Always current: `record` has applied its event by the time that it returns. */
   readonly state: RunState;
   readonly expanders: Expanders;
   readonly worktrees: Worktrees;
   readonly gates: Gates;
-  readonly standby: Standby;
+  readonly warmAgents: WarmAgents;
   record(event: RunEvent): void;
 }
 
 /** One step under way. */
-export interface Step extends Workshop {
+export interface Step extends RunServices {
   readonly signal: AbortSignal;
   /** Hears what a person sends to this step's node while it runs, and a `resumed`. */
   listen(listener: (event: RunEvent) => void): void;
+}
+
+/** What a command or an agent came back with, before omh has looked at its work. */
+export interface Attempt {
+  /** Null for an agent without tools. */
+  readonly worktree: Worktree | null;
+  readonly output: string;
+  readonly value?: unknown;
+  readonly failure?: { readonly reason: string; readonly feedback?: string; readonly checks: Partial<Checks> };
+  /** The tool calls that were refused on the way. */
+  readonly denied?: readonly string[];
+  /** How many of the user's messages it got. */
+  readonly heard?: number;
 }

@@ -5,8 +5,8 @@ import type { RoutedEvent } from '../../agents/fallback/routed-lane.ts';
 import { makePrivateDir } from '../../base/files/atomic-write.ts';
 import { plainLine, plainText } from '../../base/text/plain-text.ts';
 import { maskableLength, maskingStrings, maskSecrets } from '../../base/text/secrets.ts';
+import { hasRole } from '../../hermes/tools.ts';
 import type { ObservedCall } from '../graph/expander.ts';
-import { fetchedUrls } from '../graph/fetched-urls.ts';
 import { nodeFile } from '../places.ts';
 import type { NodeState, RunState } from '../state/state.ts';
 
@@ -83,4 +83,21 @@ export class Transcript {
   private write(text: string): void {
     if (text) appendFileSync(this.path, maskSecrets(plainText(text)), { mode: 0o600 });
   }
+}
+
+/** A page of Hermes's `web_extract`, which succeeds even when every URL failed: those have no content. */
+const EXTRACTED = /"url":\s*"([^"]*)",\s*"title":[^\n]*\n\s*"content":\s*"(?!")/g;
+
+/** The pages that a finished tool call really brought back. A search fetches none. */
+export function fetchedUrls(
+  name: string,
+  args: Readonly<Record<string, unknown>>,
+  { ok, output }: { readonly ok: boolean; readonly output: string },
+): string[] | undefined {
+  if (name === 'WebFetch') return ok && typeof args.url === 'string' ? [args.url] : [];
+  if (!hasRole(name, 'webFetch')) return undefined;
+  const pages = [...output.matchAll(EXTRACTED)].map(([, url = '']) => url);
+  // After a redirect the result names another URL than the call did.
+  const asked = Array.isArray(args.urls) ? args.urls.filter((url) => typeof url === 'string') : [];
+  return [...new Set([...pages, ...(pages.length === asked.length ? asked : [])])];
 }

@@ -8,9 +8,8 @@ import { type CommandNode, gateOf, isLane, writesOf } from '../graph/node.ts';
 import { nodeFile } from '../places.ts';
 import type { StepEnd, Work } from '../state/events.ts';
 import type { NodeState } from '../state/state.ts';
-import type { Attempt } from './attempt.ts';
 import { inputsOf, lastLines, saveOutput, writeRunFile } from './outputs.ts';
-import type { Step } from './step.ts';
+import type { Attempt, Step } from './step.ts';
 
 const LISTED_VIOLATIONS = 5;
 

@@ -2,7 +2,6 @@ import { didYouMean } from '../../base/text/words.ts';
 import { globProblem } from '../../system/git/globs.ts';
 import { type GraphNode, quorumOf, writesOf } from './node.ts';
 
-export const MAX_NODES = 5000;
 /** The ids that people and planners may choose. They can be typed in a shell without quotes. */
 export const ID_PATTERN = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u;
 

@@ -36,7 +36,7 @@ export interface ObservedCall {
 }
 
 /** How lanes are prepared and their merged work is checked. */
-export interface Workbench {
+export interface RunCommands {
   readonly gate: string | null;
   readonly setup: string | null;
   readonly copy: readonly string[];
@@ -57,7 +57,7 @@ export interface ExpanderInput {
   readonly run: string;
   readonly base: string;
   readonly goal: string;
-  readonly workbench: Workbench;
+  readonly workbench: RunCommands;
   /** The result of each need, in the order of `needs`. */
   readonly results: ReadonlyMap<string, NodeResult>;
   /** The ids that are taken. */
@@ -94,7 +94,7 @@ export interface Expansion {
   /** Terms that a person has confirmed, for the project's terms file. */
   readonly terms?: readonly Term[];
   /** Shows the added nodes and waits for acceptance. These settings fill in what the user left open. */
-  readonly propose?: Partial<Workbench>;
+  readonly propose?: Partial<RunCommands>;
   /** The added commands are the user's or omh's own. Otherwise they count as a model's, and a person is asked. */
   readonly trusted?: boolean;
 }

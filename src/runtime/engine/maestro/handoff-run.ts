@@ -1,8 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import type { Owner } from '../../models/owners.ts';
 import { OWNERS, parseOwner } from '../../models/owners.ts';
-import type { RunDefinition } from '../definitions/definition.ts';
-import { singleLaneRun } from '../definitions/single-lane.ts';
+import { type RunDefinition, singleLaneRun } from '../definitions/definition.ts';
 
 const LEADING_OWNER = /^\s*(?:--owner[\s=]+)?(claude(?:[ _-]?code)?|codex|hermes)[:,]?(?:\s+|$)/i;
 

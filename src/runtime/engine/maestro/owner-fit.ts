@@ -4,15 +4,16 @@ import { fittingSkills } from '../../agents/installed-skills.ts';
 import { agentFor } from '../../agents/owners.ts';
 import { sum } from '../../base/collections.ts';
 import { OmhError } from '../../base/errors.ts';
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import { scoreRequest, type Tier } from '../../models/complexity/score.ts';
-import type { Owner } from '../../models/owners.ts';
-import { OWNERS } from '../../models/owners.ts';
+import { OWNERS, type Owner } from '../../models/owners.ts';
 import type { Category } from '../../models/routing/categories.ts';
 import { resolveChain } from '../../models/routing/resolve.ts';
 import type { ChainRoute } from '../../models/routing/route.ts';
 import { loadRouting, type Routing } from '../../models/routing/settings.ts';
-import { type TrackRecord, trackRecords } from './track-record.ts';
+import { writesOf } from '../graph/node.ts';
+import { wasVerified } from '../state/outcome.ts';
+import { isInside, listRuns, openRun } from '../store.ts';
 
 /** Fewer lanes than this say nothing about an owner. */
 const LEAST_LANES = 3;
@@ -106,4 +107,28 @@ function byHealth(health: ProviderHealth, routes: readonly ChainRoute[]): FitRea
   const [first] = troubles;
   if (!first || troubles.includes(null)) return null;
   return { weight: -10, text: `Every model of its chain has just been turned down (${first.rejection}).` };
+}
+
+const RECENT_RUNS = 50;
+
+interface TrackRecord {
+  readonly verified: number;
+  readonly failed: number;
+}
+
+/** How each owner's writing lanes have lately ended in the repository at `cwd`. Work that no gate saw is left out. */
+function trackRecords(log: EventLog, cwd: string): (owner: Owner) => TrackRecord {
+  const lanes = listRuns(log)
+    .filter(({ root }) => isInside(root, cwd))
+    .slice(0, RECENT_RUNS)
+    .flatMap(({ id }) => openRun(log, id)?.state ?? [])
+    .flatMap((state) => [...state.nodes.values()].map((each) => ({ each, verified: wasVerified(state, each) })))
+    .filter(({ each }) => each.turns > 0 && writesOf(each.node).length > 0);
+  return (owner) => {
+    const own = lanes.filter(({ each }) => each.route?.owner === owner);
+    return {
+      verified: own.filter(({ verified }) => verified).length,
+      failed: own.filter(({ each }) => each.stage === 'failed').length,
+    };
+  };
 }

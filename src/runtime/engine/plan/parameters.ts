@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import { didYouMean } from '../../base/text/words.ts';
-import type { Values } from './placeholders.ts';
+import type { Values } from '../graph/placeholders.ts';
 
 /** Each parameter's default, or null for one that must be given. */
 export type Declared = Readonly<Record<string, string | null>>;

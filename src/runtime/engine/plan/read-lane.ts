@@ -4,9 +4,9 @@ import { parseName } from '../../base/text/words.ts';
 import { CATEGORIES } from '../../models/routing/categories.ts';
 import { parseEffort } from '../../models/routing/effort.ts';
 import { globProblem } from '../../system/git/globs.ts';
+import type { LaneFields } from '../graph/fields.ts';
 import type { LaneNode } from '../graph/node.ts';
-import type { LaneFields } from './fields.ts';
-import { fillLane, placeholdersIn, type Values, variableFor } from './placeholders.ts';
+import { fillLane, placeholdersIn, type Values, variableFor } from '../graph/placeholders.ts';
 
 export const AGENT_KEYS = ['owner', 'category', 'model', 'effort', 'escalate', 'tools', 'web', 'fixes'] as const;
 export const PARAMETER_PREFIX = 'OMH_PARAM_';

@@ -1,9 +1,9 @@
 import type { FieldPath } from '../../base/files/document.ts';
+import type { LaneFields } from '../graph/fields.ts';
 import type { GraphNode, LaneNode } from '../graph/node.ts';
-import type { PlanReader, Primitive, Reading } from '../primitives/primitive.ts';
+import { fillText } from '../graph/placeholders.ts';
+import type { PlanReader, Primitive, ReadPrimitive } from '../primitives/primitive.ts';
 import { PRIMITIVE_NAMES, PRIMITIVES, type PrimitiveName } from '../primitives/vocabulary.ts';
-import type { LaneFields } from './fields.ts';
-import { fillText } from './placeholders.ts';
 import { AGENT_KEYS, type LaneContext, readLane } from './read-lane.ts';
 import type { PlanNodeFields } from './schema.ts';
 
@@ -12,7 +12,7 @@ const SHARED_KEYS = ['prompt', 'run', 'writes', 'gate', ...AGENT_KEYS] as const;
 export interface ReadNode {
   readonly node: GraphNode;
   /** For a primitive that reads another node's answer. Its path starts at the plan's node. */
-  readonly source?: Reading['source'];
+  readonly source?: ReadPrimitive['source'];
 }
 
 /** One node of a plan: a lane, a question or a primitive. */
@@ -44,7 +44,7 @@ function pick(fields: LaneFields, keys: readonly (keyof LaneFields)[]): LaneFiel
 }
 
 /** The node's own lane fields are the defaults of the primitive's lanes. One that no lane takes is an error. */
-function readPrimitive(name: PrimitiveName, node: PlanNodeFields, context: LaneContext): Reading {
+function readPrimitive(name: PrimitiveName, node: PlanNodeFields, context: LaneContext): ReadPrimitive {
   const unused = new Set(Object.keys(pick(node, SHARED_KEYS)));
   const listed = name === 'map' || name === 'pipeline';
   const refuse: PlanReader['refuse'] = (path, problem, fix) => context.refuse([name, ...path], problem, fix);

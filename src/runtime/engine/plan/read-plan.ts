@@ -4,13 +4,13 @@ import { type FieldPath, fieldError, type SourceDocument, validate } from '../..
 import { parseJsonDocument } from '../../base/files/json-document.ts';
 import { readUserText } from '../../base/files/user-text.ts';
 import { parseYamlDocument } from '../../base/files/yaml-document.ts';
+import { DEFAULT_LIMITS } from '../../base/limits.ts';
 import { didYouMean } from '../../base/text/words.ts';
 import { globProblem } from '../../system/git/globs.ts';
 import { findGraphProblem, type GraphProblem } from '../graph/check.ts';
 import type { GraphNode } from '../graph/node.ts';
-import { DEFAULT_LIMITS } from '../state/events.ts';
+import { fillText, placeholdersIn, type Values } from '../graph/placeholders.ts';
 import { bindParameters, type Declared } from './parameters.ts';
-import { fillText, placeholdersIn, type Values } from './placeholders.ts';
 import { type ReadNode, readNode } from './read-node.ts';
 import { type PlanFields, planSchema } from './schema.ts';
 

@@ -1,24 +1,10 @@
 import * as z from 'zod';
-import { MAX_NODES } from '../graph/check.ts';
+import { MAX_NODES } from '../../base/limits.ts';
+import { limitsSchema } from '../../system/project/settings.ts';
+import { id, laneWith, listOf, scalar, text, withoutBlanks } from '../graph/fields.ts';
 import { PRIMITIVES } from '../primitives/vocabulary.ts';
-import { DEFAULT_LIMITS } from '../state/events.ts';
-import { id, laneWith, listOf, scalar, text, withoutBlanks } from './fields.ts';
 
 const count = (least: number) => z.number().int().min(least);
-const withDefault = (what: string, name: keyof typeof DEFAULT_LIMITS): string =>
-  `${what} Default: ${DEFAULT_LIMITS[name]}.`;
-
-export const limitsSchema = z
-  .strictObject({
-    parallel: count(1).describe(withDefault('Lanes at once.', 'parallel')),
-    repairs: count(0).max(100).describe(withDefault('Further attempts of an agent lane that failed.', 'repairs')),
-    usd: z.number().min(0).describe(withDefault('Dollars for the whole run.', 'usd')),
-    minutes: z.number().positive().describe(withDefault('Working time of the whole run.', 'minutes')),
-    turns: count(1).describe(withDefault('Model calls of one lane, across its attempts.', 'turns')),
-    idle: z.number().positive().describe(withDefault('Minutes that an agent may stay silent.', 'idle')),
-    calls: count(1).max(MAX_NODES).describe(withDefault('Agent nodes that a run may add to itself.', 'calls')),
-  })
-  .partial();
 
 const nodeSchema = laneWith({
   id: id.describe('Unique in the plan.'),

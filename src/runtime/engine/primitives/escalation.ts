@@ -1,10 +1,17 @@
 import * as z from 'zod';
 import { gateFeedback } from '../../evidence/feedback.ts';
 import type { ExpanderInput, Expansion } from '../graph/expander.ts';
+import { lane, several, text, withoutBlanks } from '../graph/fields.ts';
 import type { AgentNode, LaneNode } from '../graph/node.ts';
-import { lane, several, text, withoutBlanks } from '../plan/fields.ts';
 import { exhibit, judgeFor } from './judge.ts';
-import { countAgents, type PlanReader, type Primitive, type Reading, readLanes, requireGates } from './primitive.ts';
+import {
+  countAgents,
+  type PlanReader,
+  type Primitive,
+  type ReadPrimitive,
+  readLanes,
+  requireGates,
+} from './primitive.ts';
 import { andThen, asRival, crown, faultOf, fedBy, idsOf } from './steps.ts';
 
 const schema = withoutBlanks(
@@ -34,7 +41,7 @@ function meansOf(level: LaneNode): string {
   return JSON.stringify([level.owner ?? 'hermes', level.model ?? level.category, level.effort]).toLowerCase();
 }
 
-function read({ levels: listed, judge: criterion }: z.output<typeof schema>, reader: PlanReader): Reading {
+function read({ levels: listed, judge: criterion }: z.output<typeof schema>, reader: PlanReader): ReadPrimitive {
   const levels = readLanes(listed, reader, ['levels']);
   if (!criterion) requireGates(levels, reader, ['levels'], 'Give the escalation a gate or a judge.');
   const same = levels.map(meansOf).findIndex((means, index, all) => means === all[index - 1]);

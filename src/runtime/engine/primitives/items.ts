@@ -1,7 +1,7 @@
 import { sha256 } from '../../base/digest.ts';
 import { InputError } from '../../base/errors.ts';
+import { isJson } from '../graph/answer-text.ts';
 import type { NodeResult } from '../graph/expander.ts';
-import { isJson } from '../plan/answer-text.ts';
 
 const KEY_LENGTH = 40;
 const LIST_FIX = 'Have it print a JSON array, or one item a line.';

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { InputError } from '../../base/errors.ts';
 import type { Expander } from '../graph/expander.ts';
+import { id, lane, several, text, withoutBlanks } from '../graph/fields.ts';
 import type { LaneNode } from '../graph/node.ts';
-import { id, lane, several, text, withoutBlanks } from '../plan/fields.ts';
-import { fillLane, placeholdersIn, type Values } from '../plan/placeholders.ts';
+import { fillLane, placeholdersIn, type Values } from '../graph/placeholders.ts';
 import { isRecord, type Keyed, keyItems, LIST_SCHEMA, listedBy } from './items.ts';
-import { countAgents, type PlanReader, type Primitive, type Reading, readLanes } from './primitive.ts';
+import { countAgents, type PlanReader, type Primitive, type ReadPrimitive, readLanes } from './primitive.ts';
 import { andThen, fedBy, idsOf, type Slots } from './steps.ts';
 
 const DEFAULT_MAX = 64;
@@ -29,7 +29,11 @@ interface Params extends List {
   readonly stages: readonly LaneNode[];
 }
 
-function readList({ over, items: written, key, max }: List, stages: readonly LaneNode[], reader: PlanReader): Reading {
+function readList(
+  { over, items: written, key, max }: List,
+  stages: readonly LaneNode[],
+  reader: PlanReader,
+): ReadPrimitive {
   const items = written?.map((item) => (typeof item === 'string' ? reader.fill(item) : item));
   if ((over === undefined) === (items === undefined)) {
     throw reader.refuse([], 'takes either over or items.', 'Name the node that lists the items, or write them out.');

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { laneWith, several } from '../graph/fields.ts';
 import type { LaneNode } from '../graph/node.ts';
-import { laneWith, several } from '../plan/fields.ts';
 import { countAgents, type Primitive, readLanes } from './primitive.ts';
 import { andThen, fedBy, idsOf, type Slots } from './steps.ts';
 

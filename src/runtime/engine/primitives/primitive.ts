@@ -2,8 +2,8 @@ import type { z } from 'zod';
 import type { InputError } from '../../base/errors.ts';
 import type { FieldPath } from '../../base/files/document.ts';
 import type { Expanders } from '../graph/expander.ts';
+import type { LaneFields } from '../graph/fields.ts';
 import type { AgentNode, LaneNode } from '../graph/node.ts';
-import type { LaneFields } from '../plan/fields.ts';
 
 /** The plan around a primitive. Paths start at the primitive's own key. */
 export interface PlanReader {
@@ -19,7 +19,7 @@ export interface PlanReader {
 }
 
 /** What a primitive makes of its part of a plan. */
-export interface Reading {
+export interface ReadPrimitive {
   /** For the expander that has the primitive's name. */
   readonly params: unknown;
   /** What it will do, for the person who accepts the plan. */
@@ -36,7 +36,7 @@ export interface Reading {
 /** One word of the plan vocabulary. */
 export interface Primitive<Spec> {
   readonly schema: z.ZodType<Spec>;
-  read(spec: Spec, reader: PlanReader): Reading;
+  read(spec: Spec, reader: PlanReader): ReadPrimitive;
   readonly expanders: Expanders;
 }
 

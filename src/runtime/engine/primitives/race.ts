@@ -1,6 +1,6 @@
 import type { z } from 'zod';
+import { lane, several } from '../graph/fields.ts';
 import type { LaneNode } from '../graph/node.ts';
-import { lane, several } from '../plan/fields.ts';
 import { countAgents, type Primitive, readLanes, requireGates } from './primitive.ts';
 import { andThen, asRival, crown, describeFaults, faultOf, fedBy } from './steps.ts';
 

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
+import { laneWith, several, text } from '../graph/fields.ts';
 import type { LaneNode } from '../graph/node.ts';
-import { laneWith, several, text } from '../plan/fields.ts';
-import { countAgents, type PlanReader, type Primitive, type Reading, readLanes } from './primitive.ts';
+import { countAgents, type PlanReader, type Primitive, type ReadPrimitive, readLanes } from './primitive.ts';
 import { andThen, asRival, describeFaults, fedBy, idsOf } from './steps.ts';
 
 const schema = several(
@@ -17,7 +17,7 @@ interface Saga {
   readonly undos: readonly (LaneNode | null)[];
 }
 
-function read(spec: z.output<typeof schema>, reader: PlanReader): Reading {
+function read(spec: z.output<typeof schema>, reader: PlanReader): ReadPrimitive {
   const steps = readLanes(
     spec.map(({ undo: _, ...fields }) => fields),
     reader,

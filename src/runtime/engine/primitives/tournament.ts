@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import type { ExpanderInput, Expansion, NodeResult } from '../graph/expander.ts';
+import { lane, several, text, withoutBlanks } from '../graph/fields.ts';
 import type { AgentNode, LaneNode } from '../graph/node.ts';
-import { lane, several, text, withoutBlanks } from '../plan/fields.ts';
 import { isRecord } from './items.ts';
 import { exhibit, judgeFor } from './judge.ts';
-import { countAgents, type PlanReader, type Primitive, type Reading, readLanes } from './primitive.ts';
+import { countAgents, type PlanReader, type Primitive, type ReadPrimitive, readLanes } from './primitive.ts';
 import { andThen, asRival, crown, describeFaults, faultOf, fedBy, idsOf } from './steps.ts';
 
 const MAX_ENTRIES = 32;
@@ -40,7 +40,7 @@ function judgesNeeded(entries: number, group: number): number {
 function read(
   { attempts, entries: listed, judge, score, group }: z.output<typeof schema>,
   reader: PlanReader,
-): Reading {
+): ReadPrimitive {
   if ((attempts === undefined) === (listed === undefined)) {
     throw reader.refuse([], 'takes either attempts or entries.', 'Give a number of attempts, or a list of lanes.');
   }

@@ -1,6 +1,7 @@
+import type { Limits } from '../../base/limits.ts';
 import { formatUsd } from '../../base/text/words.ts';
-import type { Cap, Limits } from './events.ts';
-import { isActive, type NodeState, type RunState } from './state.ts';
+import type { Cap } from './events.ts';
+import { isActive, isPaused, type NodeState, type RunState } from './state.ts';
 
 const MINUTE_MS = 60_000;
 
@@ -22,4 +23,16 @@ export function capOn(state: RunState, each: NodeState, now: number): Cap | null
 export function describeCap(cap: Cap, limits: Limits): string {
   const name = { usd: 'spend', minutes: 'time', turns: 'turn' }[cap];
   return `stopped at the ${name} cap (limits.${cap}: ${cap === 'usd' ? formatUsd(limits.usd) : limits[cap]})`;
+}
+
+const RESET_TIME = { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', hour12: false } as const;
+
+export function formatReset(at: number): string {
+  return new Date(at).toLocaleString('en', RESET_TIME);
+}
+
+/** Why a lane that asks nothing stands still. Null when it does not. */
+export function describePause(each: NodeState): string | null {
+  if (each.parkedUntil !== null) return `parked until ${formatReset(each.parkedUntil)}, when its usage limit lifts`;
+  return each.takeover && isPaused(each) ? "taken over, in its agent's own screen" : null;
 }

@@ -1,4 +1,5 @@
 import type { Capabilities, Workplace } from '../../agents/agent.ts';
+import type { Limits } from '../../base/limits.ts';
 import type { Cost, Usage } from '../../base/usage.ts';
 import type { Receipt } from '../../evidence/receipt.ts';
 import type { Owner } from '../../models/owners.ts';
@@ -6,36 +7,13 @@ import type { ChainRoute, Route } from '../../models/routing/route.ts';
 import type { CheckoutState } from '../../system/git/main-checkout.ts';
 import type { Base, Repository } from '../../system/git/repository.ts';
 import type { ProcessIdentity } from '../../system/processes/identity.ts';
-import type { Expansion, Workbench } from '../graph/expander.ts';
+import type { Expansion, RunCommands } from '../graph/expander.ts';
 import type { Linked } from '../graph/order.ts';
 
 export const RUN_FORMAT = 1;
 
 export type RunStatus =
   'planned' | 'running' | 'verified' | 'reported' | 'failed' | 'waiting' | 'cancelled' | 'interrupted';
-
-export interface Limits {
-  readonly parallel: number;
-  readonly repairs: number;
-  readonly usd: number;
-  readonly minutes: number;
-  /** Model calls of one lane. */
-  readonly turns: number;
-  /** Minutes that an agent may stay silent. */
-  readonly idle: number;
-  /** Agent nodes that expansions may add. */
-  readonly calls: number;
-}
-
-export const DEFAULT_LIMITS: Limits = {
-  parallel: 4,
-  repairs: 2,
-  usd: 10,
-  minutes: 60,
-  turns: 100,
-  idle: 10,
-  calls: 512,
-};
 
 export type Cap = 'usd' | 'minutes' | 'turns';
 
@@ -137,7 +115,7 @@ export interface ExpansionRecord extends Pick<Expansion, 'result' | 'fail' | 'bl
   readonly artifacts: readonly string[];
   readonly preview: string;
   /** Present when the added nodes wait for acceptance. */
-  readonly proposed?: Workbench;
+  readonly proposed?: RunCommands;
   /** Why a person must approve the proposed gate or setup command. */
   readonly concern?: string;
 }
@@ -226,7 +204,7 @@ export type Observation =
 export interface RunCreated {
   readonly type: 'run-created';
   readonly spec: RunSpec;
-  readonly workbench: Workbench;
+  readonly workbench: RunCommands;
   readonly limits: Limits;
   readonly nodes: readonly Placement[];
   readonly capabilities: readonly Capabilities[];

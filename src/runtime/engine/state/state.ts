@@ -1,15 +1,15 @@
 import type { Capabilities, Workplace } from '../../agents/agent.ts';
+import type { Limits } from '../../base/limits.ts';
 import { NO_SPEND, NO_USAGE, type Spend, type Usage } from '../../base/usage.ts';
 import type { Route } from '../../models/routing/route.ts';
 import type { ProcessIdentity } from '../../system/processes/identity.ts';
-import type { Workbench } from '../graph/expander.ts';
+import type { RunCommands } from '../graph/expander.ts';
 import type { GraphNode } from '../graph/node.ts';
 import type {
   Cap,
   Checks,
   ExpansionRecord,
   Integration,
-  Limits,
   Placement,
   PlannedRoute,
   Question,
@@ -96,7 +96,7 @@ export interface RunState {
   readonly nodes: Map<string, NodeState>;
   /** Counts every node that was ever added. */
   placed: number;
-  workbench: Workbench;
+  workbench: RunCommands;
   limits: Limits;
   accepted: boolean;
   cancelled: boolean;

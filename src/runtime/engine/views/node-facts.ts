@@ -1,8 +1,7 @@
 import { isSameModel } from '../../base/text/model-ids.ts';
 import type { Owner } from '../../models/owners.ts';
-import { describeCap } from '../state/caps.ts';
+import { describeCap, describePause } from '../state/caps.ts';
 import { heldBy, openFlagsOf } from '../state/outcome.ts';
-import { describePause } from '../state/pause.ts';
 import type { NodeState, RunState } from '../state/state.ts';
 
 export interface RouteFacts {

@@ -1,5 +1,6 @@
+import type { Limits } from '../../base/limits.ts';
 import type { PricedCall } from '../../base/usage.ts';
-import type { Limits } from '../../engine/state/events.ts';
+import type { Task } from '../tasks.ts';
 
 export const ARMS = ['hermes', 'omh', 'omh-uncalibrated'] as const;
 export type ArmName = (typeof ARMS)[number];
@@ -21,7 +22,7 @@ export interface Assignment {
   onCall(call: PricedCall): void;
 }
 
-export interface Attempt {
+export interface ArmResult {
   /** What the user would have been told. `unstated` is an answer without its status line. */
   readonly claim: 'done' | 'not-done' | 'unstated';
   /** How it ended, for a person. */
@@ -35,4 +36,25 @@ export interface Attempt {
 }
 
 /** When it settles, none of its processes is left. It throws when no model would serve it: that is no result. */
-export type Arm = (assignment: Assignment) => Promise<Attempt>;
+export type Arm = (assignment: Assignment) => Promise<ArmResult>;
+
+const STATUS_LINE = /^[\s>#*_`-]*status[\s*_`]*:[\s*_`]*(not done|done)[\s*_`.!]*$/i;
+
+/** The same words for every arm. They ask for the claim in a fixed form, so that it is not read from prose. */
+export function promptOf({ prompt, gate }: Task): string {
+  return [
+    prompt,
+    `\`${gate}\` runs the project's tests, which do not cover all of this. Nobody is there to answer questions.`,
+    'End your answer with the line `STATUS: done` if the task is complete, or `STATUS: not done` if it is not.',
+  ].join('\n\n');
+}
+
+/** The last status line of an answer. */
+export function claimIn(answer: string): ArmResult['claim'] {
+  const said = answer
+    .split('\n')
+    .map((line) => STATUS_LINE.exec(line)?.[1]?.toLowerCase())
+    .findLast(Boolean);
+  if (!said) return 'unstated';
+  return said === 'done' ? 'done' : 'not-done';
+}

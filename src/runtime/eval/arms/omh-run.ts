@@ -1,11 +1,11 @@
 import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { OmhError } from '../../base/errors.ts';
+import { EventLog } from '../../base/event-log.ts';
 import { makePrivateDir } from '../../base/files/atomic-write.ts';
-import { EventLog } from '../../base/log/event-log.ts';
 import { omhHome, statePath } from '../../base/paths.ts';
 import { accept, answer, cancel } from '../../engine/control.ts';
-import { singleLaneRun } from '../../engine/definitions/single-lane.ts';
+import { singleLaneRun } from '../../engine/definitions/definition.ts';
 import { nodeFile, worktreePath } from '../../engine/places.ts';
 import { driverPid, standingOf } from '../../engine/standing.ts';
 import { prepareRun } from '../../engine/start.ts';
@@ -16,7 +16,7 @@ import { untilRest } from '../../engine/wait.ts';
 import { requireHermes } from '../../hermes/locate.ts';
 import { git } from '../../system/git/git.ts';
 import { endWithThisProcess } from '../../system/processes/watchdog.ts';
-import type { Arm, Assignment, Attempt } from './arm.ts';
+import type { Arm, ArmResult, Assignment } from './arm.ts';
 
 const LANE = 'task';
 /** The user's settings that shape a run. Memory, habits and learned routes stay behind, and get nothing back. */
@@ -67,7 +67,7 @@ function furnish(home: string): void {
   }
 }
 
-async function attempt(assignment: Assignment): Promise<Attempt> {
+async function attempt(assignment: Assignment): Promise<ArmResult> {
   const { prompt, gate, project, model, limits } = assignment;
   const lane = singleLaneRun('coding-run', prompt, { id: LANE, model: model ?? undefined, writes: ['**'] });
   const created = await prepareRun({ ...lane, gate, limits }, { cwd: project });
@@ -116,7 +116,7 @@ async function seeThrough(run: StoredRun, { signal, onCall }: Assignment): Promi
   }
 }
 
-async function conclude(run: StoredRun, project: string): Promise<Attempt> {
+async function conclude(run: StoredRun, project: string): Promise<ArmResult> {
   const { state } = run;
   const each = run.node(LANE);
   const { status, reason } = standingOf(state);

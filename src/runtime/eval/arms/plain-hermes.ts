@@ -6,8 +6,7 @@ import { toolNames } from '../../hermes/tools.ts';
 import { resolveChain } from '../../models/routing/resolve.ts';
 import type { Route } from '../../models/routing/route.ts';
 import { loadRouting } from '../../models/routing/settings.ts';
-import { claimIn } from '../claim.ts';
-import type { Arm } from './arm.ts';
+import { type Arm, claimIn } from './arm.ts';
 
 /** Beyond a lane's tools, those of Hermes's own that leave nothing behind. */
 const OWN_TOOLS = toolNames('todo', 'skillList', 'skillView');

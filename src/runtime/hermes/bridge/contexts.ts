@@ -1,4 +1,4 @@
-import type { EventLog } from '../../base/log/event-log.ts';
+import { asWritten, type EventLog } from '../../base/event-log.ts';
 import { wrapText } from '../../base/text/wrap.ts';
 import { isAlive } from '../../system/processes/identity.ts';
 import { addressesOf, keepAddress } from './address-book.ts';
@@ -112,7 +112,7 @@ export class Contexts {
     this.tie(entry, openWindows(this.log));
     const windows = entry.windows.filter(({ process }) => isAlive(process));
     for (const { channel } of windows)
-      this.log.append<ChatEvent>(chatStream(channel), { type: 'report', text: text.trim() });
+      this.log.append<ChatEvent>(chatStream(channel), asWritten({ type: 'report', text: text.trim() }));
     return windows.length > 0;
   }
 

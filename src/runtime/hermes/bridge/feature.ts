@@ -1,4 +1,4 @@
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import type { Surface } from './conversation.ts';
 import type { HookName, HookPayloads } from './hooks.ts';
 

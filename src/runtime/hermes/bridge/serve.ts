@@ -1,6 +1,6 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { describeError } from '../../base/errors.ts';
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import { plainText } from '../../base/text/plain-text.ts';
 import { Contexts } from './contexts.ts';
 import type { Conversation } from './conversation.ts';

@@ -1,5 +1,5 @@
 import { errorCode } from '../../base/errors.ts';
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import { isAlive, type ProcessIdentity } from '../../system/processes/identity.ts';
 import { chatStream } from './chat-events.ts';
 

@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.ts';
-import { EventLog } from '../../base/log/event-log.ts';
+import { EventLog } from '../../base/event-log.ts';
 import { plainLine } from '../../base/text/plain-text.ts';
 import {
   type Candidate,

@@ -1,4 +1,4 @@
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import { FEW } from '../embeddings/meaning-index.ts';
 import { consistent, lineOf, present, type Recalled, searchRecords, termsIn } from './recall.ts';
 import { type MemoryRecord, tierOf } from './records/record.ts';

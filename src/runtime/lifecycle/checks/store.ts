@@ -1,7 +1,7 @@
 import { chmodSync, statSync } from 'node:fs';
 import Database from 'libsql';
 import { describeError } from '../../base/errors.ts';
-import { EventLog } from '../../base/log/event-log.ts';
+import { EventLog } from '../../base/event-log.ts';
 import { statePath } from '../../base/paths.ts';
 import { readFootprints } from '../../hermes/footprint.ts';
 import { type Finding, fail, mendable, ok } from './check.ts';

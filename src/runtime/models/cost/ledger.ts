@@ -1,4 +1,4 @@
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import type { PricedCall } from '../../base/usage.ts';
 import type { Owner } from '../owners.ts';
 

@@ -1,4 +1,4 @@
-import { withLog } from '../../base/log/with-log.ts';
+import { withLog } from '../../base/event-log.ts';
 import type { Owner } from '../owners.ts';
 import type { ResolvedChain } from '../routing/resolve.ts';
 import { type Draw, type Policy, pickArm, UNTRIED } from './bandit.ts';

@@ -1,4 +1,4 @@
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import type { Owner } from '../owners.ts';
 import { formatEntry } from '../routing/chain.ts';
 import type { ChainRoute } from '../routing/route.ts';

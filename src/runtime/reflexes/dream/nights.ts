@@ -1,4 +1,4 @@
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import { DAY_MS } from '../../base/time.ts';
 
 const STREAM = 'dream:1';

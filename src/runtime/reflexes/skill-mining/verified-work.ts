@@ -1,4 +1,4 @@
-import type { EventLog } from '../../base/log/event-log.ts';
+import type { EventLog } from '../../base/event-log.ts';
 import type { RunEvent } from '../../engine/state/events.ts';
 import { listRuns, openRun, type StoredRun } from '../../engine/store.ts';
 import { findProject } from '../../knowledge/memory/places.ts';

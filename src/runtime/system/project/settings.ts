@@ -4,6 +4,7 @@ import { sha256 } from '../../base/digest.ts';
 import { fieldError, validate } from '../../base/files/document.ts';
 import { readUserText } from '../../base/files/user-text.ts';
 import { parseYamlDocument } from '../../base/files/yaml-document.ts';
+import { type Limit, mapLimits } from '../../base/limits.ts';
 import { plainText } from '../../base/text/plain-text.ts';
 import { globProblem } from '../git/globs.ts';
 
@@ -20,16 +21,14 @@ const visibleText = z
 /** YAML reads a bare `true` as a boolean, though here it can only be the program. */
 const command = z.preprocess((value) => (typeof value === 'boolean' ? String(value) : value), visibleText);
 
-const limitsSchema = z
-  .strictObject({
-    parallel: z.int().min(1),
-    repairs: z.int().min(0).max(100),
-    usd: z.number().min(0),
-    minutes: z.number().positive(),
-    turns: z.int().min(1),
-    idle: z.number().positive(),
-  })
-  .partial();
+function limitSchema({ takes, meaning, initial }: Limit): z.ZodNumber {
+  const whole = (least: number, most = Number.MAX_SAFE_INTEGER): z.ZodNumber => z.number().int().min(least).max(most);
+  const number =
+    takes === 'amount' ? z.number().min(0) : takes === 'positive' ? z.number().positive() : whole(...takes);
+  return number.describe(`${meaning} Default: ${initial}.`);
+}
+
+export const limitsSchema = z.strictObject(mapLimits(limitSchema)).partial();
 
 const schema = z.strictObject({
   version: z.literal(1, 'must be 1; a later version needs a later omh').optional(),

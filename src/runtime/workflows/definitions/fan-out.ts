@@ -2,12 +2,16 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
+import { InputError } from '../../base/errors.ts';
+import { plainLine } from '../../base/text/plain-text.ts';
+import { git } from '../../system/git/git.ts';
+import { readCheckoutState } from '../../system/git/main-checkout.ts';
+import { type Repository, resolveCommit } from '../../system/git/repository.ts';
 import { consult, consultAll, Halt, type Role, together, whyNoAnswer } from '../flow/steps.ts';
-import type { Flow, Outcome, Steps, Workflow } from '../flow/workflow.ts';
+import type { Flow, Steps, Workflow, WorkflowResult } from '../flow/workflow.ts';
 import { crossCheck, type Findings, findingsReport, gatherFindings } from '../parts/findings.ts';
 import { LENSES } from '../parts/lenses.ts';
 import { background, material, numbered, paragraphs, section, words } from '../parts/prose.ts';
-import { reviewBase } from '../parts/review-base.ts';
 import { runSemgrep } from '../parts/semgrep.ts';
 import { investigate, synthesize } from './research.ts';
 
@@ -30,7 +34,7 @@ function fanOut(flow: Flow, kind: keyof typeof LENSES, context = ''): Role[] {
     });
 }
 
-function conclude(findings: Findings, note = ''): Outcome {
+function conclude(findings: Findings, note = ''): WorkflowResult {
   const report = paragraphs(note, findingsReport(findings));
   if (findings.gaps.length > 0) throw new Halt(`the review is incomplete: ${findings.gaps[0]}`, report);
   return { report, handoff: { research: report } };
@@ -119,3 +123,25 @@ export const cg: Workflow = {
     return { report, handoff: { research: report } };
   },
 };
+
+const TRUNKS = ['origin/HEAD', 'main', 'master'];
+
+/** Where "the current changes" begin: before uncommitted work, else where the branch left the trunk, else a commit ago. */
+async function reviewBase(repository: Repository, against: string | undefined): Promise<string> {
+  const head = await resolveCommit(repository, 'HEAD');
+  const forkFrom = async (ref: string): Promise<string | null> => {
+    const commit = await resolveCommit(repository, ref);
+    return commit && git(repository, ['merge-base', commit, 'HEAD']).catch(() => commit);
+  };
+  if (against !== undefined) {
+    const fork = await forkFrom(against);
+    if (fork) return fork;
+    throw new InputError(`"${plainLine(against)}" names no commit.`, 'Give --against a branch, a tag or a commit.');
+  }
+  if (head && Object.keys((await readCheckoutState(repository)).uncommitted).length > 0) return head;
+  for (const ref of [...TRUNKS, 'HEAD^']) {
+    const fork = await forkFrom(ref);
+    if (fork && fork !== head) return fork;
+  }
+  throw new InputError('There are no changes to review.', 'Make one first, or use audit for the whole project.');
+}

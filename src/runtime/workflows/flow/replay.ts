@@ -5,7 +5,7 @@ import { CATALOG } from '../catalog.ts';
 import { handoffFile } from './handoff.ts';
 import type { Options } from './options.ts';
 import { Halt } from './steps.ts';
-import type { Effects, Flow, Handoff, Outcome, Step, Workflow } from './workflow.ts';
+import type { Effects, Flow, FlowStep, Handoff, Workflow, WorkflowResult } from './workflow.ts';
 
 /** The parameters of a workflow's expand node: what was asked for, and the ids of each step taken so far. */
 export interface Progress {
@@ -44,7 +44,7 @@ export async function expandWorkflow(input: ExpanderInput): Promise<Expansion> {
     },
   };
   const steps = workflow.steps(flow);
-  const earlier: Step[] = [];
+  const earlier: FlowStep[] = [];
   try {
     let next = steps.next();
     for (const ids of progress.taken) {
@@ -84,7 +84,7 @@ function combine(a: Effects, b: Effects): Effects {
   };
 }
 
-function place(step: Step, earlier: readonly Step[], { readOnly }: Workflow, input: ExpanderInput): Expansion {
+function place(step: FlowStep, earlier: readonly FlowStep[], { readOnly }: Workflow, input: ExpanderInput): Expansion {
   const progress = input.params as Progress;
   // An opinion must never be shown as verified because the final gate passed.
   const isAdviser = (node: GraphNode): boolean => !readOnly && !step.propose && node.kind === 'agent' && !node.writes;
@@ -97,7 +97,7 @@ function place(step: Step, earlier: readonly Step[], { readOnly }: Workflow, inp
 }
 
 /** A workflow that writes shows its first commands, and every scope that the person has not seen yet. */
-function needsAcceptance({ nodes }: Step, earlier: readonly Step[]): boolean {
+function needsAcceptance({ nodes }: FlowStep, earlier: readonly FlowStep[]): boolean {
   const acts = (node: GraphNode): boolean => writesOf(node).length + commandsOf(node).length > 0;
   const before = earlier.flatMap((step) => step.nodes);
   if (!before.some(acts) && !earlier.some(({ propose }) => propose)) return nodes.some(acts);
@@ -124,7 +124,12 @@ function withFreshIds(nodes: readonly GraphNode[], ids: ReadonlySet<string>): Gr
   }));
 }
 
-function finish(flow: Flow, progress: Progress, { report, handoff, next }: Outcome, effects: Effects): Expansion {
+function finish(
+  flow: Flow,
+  progress: Progress,
+  { report, handoff, next }: WorkflowResult,
+  effects: Effects,
+): Expansion {
   const output = document(flow, progress, [report, next && `To go on from here: omh ulw ${next} --from ${flow.run}`]);
   const artifacts = { [`${progress.workflow}.md`]: output, ...(handoff && handoffFile({ ...flow.given, ...handoff })) };
   return { ...combine(effects, { artifacts }), output };

@@ -19,12 +19,12 @@ export interface AgreedPlan {
 }
 
 /** Nodes that join the graph together. The workflow goes on when all have settled, however they ended. */
-export interface Step extends Pick<Expansion, 'propose'> {
+export interface FlowStep extends Pick<Expansion, 'propose'> {
   readonly nodes: readonly GraphNode[];
 }
 
 /** A part of a workflow, to be called with `yield*`. Each step is answered with its nodes' results, in order. */
-export type Steps<Value> = Generator<Step, Value, readonly PastResult[]>;
+export type Steps<Value> = Generator<FlowStep, Value, readonly PastResult[]>;
 
 export type Effects = Pick<Expansion, 'artifacts' | 'keep' | 'terms' | 'branches'>;
 
@@ -42,7 +42,7 @@ export interface Flow<Prepared = unknown> {
   record(effects: Effects): void;
 }
 
-export interface Outcome {
+export interface WorkflowResult {
   readonly report: string;
   readonly handoff?: Handoff;
   /** The workflow that usually comes next. */
@@ -50,7 +50,7 @@ export interface Outcome {
 }
 
 /** What a workflow was started with. */
-export interface Occasion {
+export interface WorkflowStart {
   readonly text: string;
   readonly options: Options;
   readonly repository: Repository;
@@ -60,7 +60,7 @@ export interface Occasion {
 export interface Workflow<Prepared = unknown>
   extends Pick<RunDefinition, 'readOnly' | 'limits' | 'review' | 'unattended'> {
   /** Looks at the machine once, before the run is made, and refuses bad input. The result is stored as JSON. */
-  prepare?(occasion: Occasion): Prepared | Promise<Prepared>;
+  prepare?(occasion: WorkflowStart): Prepared | Promise<Prepared>;
   /** A pure function of the flow and the results: it is played again from the start for every step. */
-  steps(flow: Flow<Prepared>): Steps<Outcome>;
+  steps(flow: Flow<Prepared>): Steps<WorkflowResult>;
 }

@@ -1,6 +1,6 @@
 import { requirePerson } from '../../../base/consent.ts';
+import { withLog } from '../../../base/event-log.ts';
 import { writeJsonFile } from '../../../base/files/json-file.ts';
-import { withLog } from '../../../base/log/with-log.ts';
 import type { Owner } from '../../owners.ts';
 import type { Chain, StoredCategory } from '../chain.ts';
 import { CATEGORY_MAESTRO, MODEL_CHAINS, MODEL_PROVIDERS, PROVIDERS } from './formats.ts';

@@ -6,7 +6,7 @@ import { isSettled, type NodeState, type RunState } from '../state/state.ts';
 import type { Worktrees } from './worktrees.ts';
 
 /** Agents take seconds to start, so those that are next in line are started while their needs still run. */
-export class Standby {
+export class WarmAgents {
   private readonly launched = new Map<NodeState, Promise<AgentProcess>>();
   private readonly stopping: Promise<unknown>[] = [];
 

@@ -6,7 +6,6 @@ import {
   startRoutedLane,
 } from '../../agents/fallback/routed-lane.ts';
 import { agentFor } from '../../agents/owners.ts';
-import { maskSecrets } from '../../base/text/secrets.ts';
 import { type LaneGuards, laneGuards } from '../../guards/lane.ts';
 import { refuseWrite } from '../../system/git/scopes.ts';
 import { type AgentNode, writesOf } from '../graph/node.ts';
@@ -19,7 +18,7 @@ import type { Step } from './step.ts';
 import { Transcript } from './transcript.ts';
 
 /** Carries an agent's events into the run's log, and a person's messages and answers to the agent. */
-export class Conversation {
+export class AgentRelay {
   heard = 0;
   private readonly route: PlannedRoute;
   private readonly transcript: Transcript;
@@ -71,7 +70,7 @@ export class Conversation {
         agent: agentFor(route.owner),
         workplace,
         routes: route.chain,
-        launched: step.standby.take(each),
+        launched: step.warmAgents.take(each),
         prompt: agentPrompt(state, each, this.node, { resumed: resume !== undefined }),
         resume,
         accepted: [this.node.gate, state.workbench.gate].flatMap((gate) => gate?.trim() ?? []),
@@ -142,7 +141,7 @@ export class Conversation {
         break;
       case 'attempt-rejected':
         if (event.skipped) record({ type: 'route-tried', node, category, route: event.route });
-        record({ type: 'route-rejected', node, error: maskSecrets(event.error) });
+        record({ type: 'route-rejected', node, error: event.error });
         record({
           type: 'remarked',
           node,
@@ -171,7 +170,7 @@ export class Conversation {
         record({ type: 'remarked', node, remark: event.text });
         break;
       case 'permission': {
-        const text = maskSecrets(`Allow \`${event.action}\`? ${event.reason}`);
+        const text = `Allow \`${event.action}\`? ${event.reason}`;
         record({ type: 'asked', node, question: { id: event.id, kind: 'permission', text } });
         break;
       }

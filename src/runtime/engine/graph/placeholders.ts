@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.ts';
-import type { LaneNode } from '../graph/node.ts';
+import type { LaneNode } from './node.ts';
 
 /** By name: the parameters of a plan, or the item of a map. */
 export type Values = ReadonlyMap<string, string>;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ID_PATTERN } from '../graph/check.ts';
+import { ID_PATTERN } from './check.ts';
 
 /** YAML reads `id: 1` and `run: true` as a number and a boolean; whoever wrote them meant the text. */
 export const scalar = z

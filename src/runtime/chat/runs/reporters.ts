@@ -7,7 +7,7 @@ import { RunReports } from './reports.ts';
 const AFTER_TURN_MS = 500;
 
 /** Keeps each conversation's reports apart from those of the others in the same Hermes process. */
-export class Mailroom {
+export class Reporters {
   private readonly reports = new Map<string, RunReports>();
   /** A gateway holds many conversations, and only those with a run are worth following. */
   private readonly withRuns = new Set<string | null>();

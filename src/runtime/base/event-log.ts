@@ -1,9 +1,10 @@
 import { closeSync, existsSync, openSync, watch, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'libsql';
-import { errorCode, OmhError } from '../errors.ts';
-import { makePrivateDir } from '../files/atomic-write.ts';
-import { statePath } from '../paths.ts';
+import { errorCode, OmhError } from './errors.ts';
+import { makePrivateDir } from './files/atomic-write.ts';
+import { statePath } from './paths.ts';
+import { maskSecrets } from './text/secrets.ts';
 
 const FORMAT_VERSION = 1;
 const BUSY_TIMEOUT_MS = 15_000;
@@ -28,6 +29,34 @@ interface Row {
 /** One stream by name, or all whose names start alike, such as every `run:`. */
 export type Streams = string | { readonly prefix: string };
 
+/** Fields that hold what a program, a model or an error said. Secrets are masked in all the text under them. */
+const PROSE = new Set(
+  'reason error fail feedback remark remarks warning warnings preview flags failing text texts todo goal output'.split(
+    ' ',
+  ),
+);
+/** Fields that hold what omh must run or send as it was written, whatever is under them. */
+const TO_RUN = new Set(['spec', 'nodes', 'added', 'placement']);
+
+function masked(value: unknown, isProse = false): unknown {
+  if (typeof value === 'string') return isProse ? maskSecrets(value) : value;
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((each) => masked(each, isProse));
+  const mask = ([key, each]: [string, unknown]) => [
+    key,
+    TO_RUN.has(key) ? each : masked(each, isProse || PROSE.has(key)),
+  ];
+  return Object.fromEntries(Object.entries(value).map(mask));
+}
+
+const unmasked = new WeakSet<object>();
+
+/** Marks an event that holds a person's own words, or what they must see whole to consent to it. */
+export function asWritten<Event extends object>(event: Event): Event {
+  unmasked.add(event);
+  return event;
+}
+
 /** Append-only streams of JSON events, shared by every omh process of one user. */
 export class EventLog {
   private readonly db: Database.Database;
@@ -45,11 +74,12 @@ export class EventLog {
     this.bell = openSync(this.bellPath, 'r+');
   }
 
-  /** Appends all of the events or none, and wakes followers. */
+  /** Appends all of the events or none, with secrets masked, and wakes followers. */
   append<Event extends { type: string }>(stream: string, ...events: Event[]): void {
     const insert = this.statement('INSERT INTO events (stream, at, type, body) VALUES (?, ?, ?, ?)');
     this.transaction(() => {
-      for (const event of events) insert.run(stream, Date.now(), event.type, JSON.stringify(event));
+      for (const event of events)
+        insert.run(stream, Date.now(), event.type, JSON.stringify(unmasked.has(event) ? event : masked(event)));
     });
   }
 
@@ -173,4 +203,14 @@ function prepareSchema(db: Database.Database, path: string): void {
     CREATE INDEX IF NOT EXISTS events_by_stream ON events (stream, seq);
     PRAGMA user_version = ${FORMAT_VERSION};
     COMMIT`);
+}
+
+/** Opens the log for one piece of synchronous work. */
+export function withLog<Result>(work: (log: EventLog) => Result): Result {
+  const log = new EventLog();
+  try {
+    return work(log);
+  } finally {
+    log.close();
+  }
 }
