@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { dirname, join, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import Database from 'libsql';
 import { expect, test } from 'vitest';
 import { asWritten, EventLog } from '../../../src/runtime/base/event-log.ts';
