@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { explainDanger } from '../../src/runtime/agents/hermes/dangerous-commands.ts';
 import { agentFor } from '../../src/runtime/agents/owners.ts';
 import { shellCall } from '../support/executors.ts';
-import { TEST_HERMES } from '../support/pinned-hermes.ts';
+import { isAtLeast, TEST_HERMES } from '../support/pinned-hermes.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 import { ANY_ROUTE, inOrder, runLane, workshop, writeSettings } from './lane.ts';
 
@@ -62,7 +62,15 @@ test('the lane’s rules hold against the user’s config, which stays as it was
   expect(results?.[3]).toContain(`managed=${admin} key=kept`);
   expect(results?.[3]).toContain(box.project);
   expect(model.requests).toHaveLength(5);
-  expect(model.requests[0]?.tools).toEqual(['patch', 'process', 'read_file', 'search_files', 'terminal', 'write_file']);
+  const processTool = isAtLeast('0.21') ? 'process_manage' : 'process';
+  expect(model.requests[0]?.tools).toEqual([
+    'patch',
+    processTool,
+    'read_file',
+    'search_files',
+    'terminal',
+    'write_file',
+  ]);
   expect(lane.of('call')[0]?.cost).toEqual({ usd: expect.closeTo(0.00096, 8), source: 'estimated' });
   expect(readFileSync(join(profile, 'config.yaml'), 'utf8')).toBe(config);
   expect([profile, box.hermesHome].map((home) => existsSync(join(home, 'state.db')))).toEqual([true, false]);

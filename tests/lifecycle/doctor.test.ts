@@ -133,7 +133,7 @@ test('broken files and programs are each named with place and fix, and --fix rew
   expect(snapshotTree(box.home)).toMatchObject(before ?? {});
 
   expect((await doctor(box, ['hermes'], { OMH_HERMES: '', PATH: bin })).hermes).toMatch(
-    /^fail: .*not installed. → Run `omh setup/,
+    /^fail: .*not installed. → .*its own installer.*Run `omh setup/s,
   );
   box.write({ [join(box.hermesHome, 'active_profile')]: 'gone' });
   expect((await doctor(box, ['hermes'])).hermes).toMatch(/^fail: The profile .*gone, does not exist. → .*profile use/);

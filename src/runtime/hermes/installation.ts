@@ -117,7 +117,7 @@ async function rootFromVersion(executable: string): Promise<string | null> {
 
 /** The release, as Hermes names it. `env` is the whole environment to ask in. */
 export function releaseOf({ executable }: HermesInstallation, env: NodeJS.ProcessEnv): Promise<string | null> {
-  return ask(executable, ['--version'], /^Hermes Agent v?(\S+)\s/m, env);
+  return ask(executable, ['--version'], /^Hermes Agent v?(\d+\.\d+\.\d+)\D/m, env);
 }
 
 /** The first group of `answer` in what Hermes prints. It is ended there: what follows is an update check. */

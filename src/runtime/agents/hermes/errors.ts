@@ -23,7 +23,9 @@ const REJECTIONS: Readonly<Record<string, Rejection>> = {
 /** Hermes's SDKs quote the provider's error body as Python prints it. These find the parts that matter. */
 const SAID = /^Error code: \d+ - .*?'message': (?:'((?:[^'\\]|\\.)+)'|"((?:[^"\\]|\\.)+)")/;
 const RESETS_AT = /'resets_at': (\d{10})\b/;
-const NO_PROVIDER = /agent init failed.*(provider|api.key|credential|log ?in|authenticat)/is;
+/** Newer releases end every such failure with advice that names the provider, so that part does not count. */
+const NO_PROVIDER =
+  /(?:agent init failed|could not start the assistant)(?:(?!Check the model and).)*(provider|api.key|credential|log ?in|authenticat)/is;
 
 export function readRequestError({ status_code, reason, error }: HookPayloads['api_request_error']): ProviderError {
   const [, singleQuoted, doubleQuoted] = SAID.exec(error.message) ?? [];
