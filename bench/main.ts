@@ -1,6 +1,7 @@
 // `npm run bench [SUITE…]`: runs the files in suites/, one at a time, each in a sandbox of its own.
 import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { installPinnedExecutors } from '../tests/support/pinned-executors.ts';
 import { installPinnedHermes } from '../tests/support/pinned-hermes.ts';
 import { adoptEnvironment, createSandbox, type Sandbox } from '../tests/support/sandbox.ts';
 import type { Figure } from './measure.ts';
@@ -12,7 +13,7 @@ if (chosen.some((name) => !all.includes(name))) {
   process.exit(2);
 }
 
-await installPinnedHermes();
+await Promise.all([installPinnedHermes(), installPinnedExecutors()]);
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}`);
 const outside = { ...process.env } as Record<string, string>;
 

@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util';
 import { HAS_PROC } from '../src/runtime/system/processes/proc.ts';
 import { Campaign } from '../tests/faults/campaign.ts';
 import { withOwnMounts } from '../tests/faults/small-disk.ts';
+import { installPinnedExecutors } from '../tests/support/pinned-executors.ts';
 import { installPinnedHermes } from '../tests/support/pinned-hermes.ts';
 
 const { values: flags } = parseArgs({
@@ -33,7 +34,7 @@ if (unshare) {
   process.exit(spawnSync(unshare, again, { stdio: 'inherit' }).status ?? 1);
 }
 
-await installPinnedHermes();
+await Promise.all([installPinnedHermes(), installPinnedExecutors()]);
 const canMount = flags['own-mounts'];
 const campaign = new Campaign({ count, seed, scratch, canMount, onProgress: console.error });
 await campaign.play();

@@ -1,9 +1,9 @@
 import { appendFileSync, chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../../src/runtime/base/paths.ts';
 import type { Owner } from '../../src/runtime/models/owners.ts';
 import type { Answer, Refusal } from '../../src/runtime/models/scripted/script.ts';
 import type { ScriptedModel } from '../../src/runtime/models/scripted/server.ts';
+import { pinnedExecutor } from './pinned-executors.ts';
 import type { Sandbox } from './sandbox.ts';
 
 export { OWNERS } from '../../src/runtime/models/owners.ts';
@@ -16,14 +16,14 @@ type ScriptedCall = NonNullable<Answer['tools']>[number];
  */
 export function useExecutors(box: Sandbox, { url }: ScriptedModel): void {
   const env = {
-    OMH_CLAUDE: packagePath('node_modules', '.bin', 'claude'),
+    OMH_CLAUDE: pinnedExecutor('claude'),
     ANTHROPIC_BASE_URL: url.replace(/\/v1$/, ''),
     CLAUDE_CODE_OAUTH_TOKEN: 'dummy-subscription',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     CLAUDE_CODE_MAX_RETRIES: '0',
     DISABLE_AUTOUPDATER: '1',
     DISABLE_TELEMETRY: '1',
-    OMH_CODEX: packagePath('node_modules', '.bin', 'codex'),
+    OMH_CODEX: pinnedExecutor('codex'),
     // Whatever else they try to fetch ends at the scripted model, which drops it.
     HTTPS_PROXY: new URL(url).origin,
     NO_PROXY: '127.0.0.1',
@@ -85,7 +85,7 @@ export function usageLimit(owner: Owner, resetsAt: number): Refusal {
 export function wrapProgram(box: Sandbox, owner: Owner, script: string): void {
   const [variable, name] = owner === 'codex' ? ['OMH_CODEX', 'codex'] : ['OMH_CLAUDE', 'claude'];
   const path = join(box.root, `${name}-wrapper`);
-  box.write({ [path]: `#!/bin/bash\nreal=${packagePath('node_modules', '.bin', name)}\n${script}\n` });
+  box.write({ [path]: `#!/bin/bash\nreal=${pinnedExecutor(name)}\n${script}\n` });
   chmodSync(path, 0o755);
   box.env[variable] = process.env[variable] = path;
 }
