@@ -1,3 +1,4 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { InputError } from '../runtime/base/errors.ts';
 import { decodeUserText } from '../runtime/base/files/user-text.ts';
 
@@ -26,7 +27,7 @@ async function* piecesOfStdin(): AsyncGenerator<string> {
   let bytes = 0;
   let isWide = false;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    if (bytes < 2) isWide ||= chunk.subarray(0, 2).some((byte) => byte === 0 || byte >= 0xfe);
+    if (bytes < 2) isWide = (getBOMEncoding(Buffer.concat([...held, chunk])) ?? 'utf-8') !== 'utf-8';
     bytes += chunk.length;
     if (bytes > MAX_STDIN_MB * 1024 * 1024) {
       throw new InputError(`stdin holds more than ${MAX_STDIN_MB} MB.`, 'Send less at a time.');

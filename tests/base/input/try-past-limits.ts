@@ -36,6 +36,7 @@ function waysPast({ path, syntax, maxKb }: UserFile): Record<string, () => unkno
     '/dev/zero': () => symlinkSync('/dev/zero', path),
     folder: () => mkdirSync(path),
     'link loop': () => symlinkSync(path, path),
+    'UTF-16 without its mark': () => writeFileSync(path, 'a: 1', 'utf16le'),
     'UTF-32': () => writeFileSync(path, Buffer.from('\xff\xfe\0\0a\0\0\0', 'latin1')),
     ...Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, write(text)])),
   };

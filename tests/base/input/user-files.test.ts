@@ -17,6 +17,7 @@ const REFUSALS = {
   '/dev/zero': /is not a file/,
   folder: /is not a file/,
   'link loop': /cannot be read \(ELOOP\)/,
+  'UTF-16 without its mark': /is not UTF-8 text/,
   'UTF-32': /is not UTF-8 text/,
   nesting: /:\d+:\d+: nested deeper than 64/,
   'block nesting': /:\d+:\d+: nested deeper than 64/,

@@ -1,17 +1,14 @@
 import { readFileSync, readSync, statSync } from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { errorCode, InputError } from '../errors.ts';
 
 const DEFAULT_MAX_BYTES = 1024 * 1024;
 
-/** Text as people save it: UTF-8 or UTF-16, with or without a BOM, with any line ends. */
+/** Text as people save it: UTF-8, or what its byte order mark says, with any line ends. */
 export function decodeUserText(bytes: Uint8Array, name: string): string {
-  const [first, second] = bytes;
-  const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== undefined && second !== 0);
   try {
-    const encoding = littleEndian ? 'utf-16le' : bigEndian ? 'utf-16be' : 'utf-8';
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    if (encoding !== 'utf-8' && text.includes('\0')) throw new Error('UTF-32, or no text at all.');
+    const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+    if (text.includes('\0')) throw new Error('No text holds a NUL.');
     return text.replace(/\r\n?/g, '\n');
   } catch {
     throw new InputError(`${name} is not UTF-8 text.`, 'Save it again with the UTF-8 encoding.');
