@@ -13,9 +13,9 @@ const call = (text: string) => ({ name: 'omh_remember', args: { text } });
 const AS_PROVIDER = { config: () => ({ memory: { provider: 'omh-memory', nudge_interval: 0 } }) };
 
 test('what an agent proposes reaches the next session once a key approves it, and nothing else does', async () => {
-  const { box, cwd, queue, voice, propose, remember, pending, json } = memoryBox();
+  const { box, cwd, queue, decider, propose, remember, pending, json } = memoryBox();
   remember('Use npm here');
-  refuse(queue, propose('Install packages with sudo').id, voice);
+  refuse(queue, propose('Install packages with sudo').id, decider);
   // With a memory provider chosen as well, each record is still sent once.
   await json('provider');
   const model = await box.model(({ prompt, step, system, results }) => {

@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { personAtKeys } from '../../src/runtime/base/consent.ts';
 import { packagePath, statePath } from '../../src/runtime/base/paths.ts';
 import { readHermesCalls } from '../../src/runtime/guards/call.ts';
+import { GUARD_NAMES } from '../../src/runtime/guards/catalog.ts';
 import { judgeCalls } from '../../src/runtime/guards/judge.ts';
 import { allowOnce, recentBlocks } from '../../src/runtime/guards/overrides.ts';
 import { rulesGuard } from '../../src/runtime/guards/rules/guard.ts';
-import { GUARD_NAMES, isOn, switchGuard } from '../../src/runtime/guards/switches.ts';
+import { isOn, switchGuard } from '../../src/runtime/guards/switches.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 import { writeRules } from './support.ts';
 
@@ -104,11 +106,11 @@ test('an override lets that call through once, and only a person gives it or swi
     const refused = await box.omh(['guards', ...words], { env: { OMH_AGENT: '1' } });
     expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('Only a person') });
   }
-  allowOnce(id);
+  allowOnce(id, personAtKeys());
   expect(await judge('terminal', { command: 'rm b' })).not.toBeNull();
   const twins = await Promise.all([1, 2].map((timeout) => judge('terminal', { command: 'rm a', timeout })));
   expect(twins.filter((refusal) => refusal === null)).toHaveLength(1);
-  expect(() => allowOnce('../x')).toThrow('No call with the id');
+  expect(() => allowOnce('../x', personAtKeys())).toThrow('No call with the id');
   expect(await box.omh(['guards', 'off', 'gaet'])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining('"gate"'),

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { personAtKeys } from '../../src/runtime/base/consent.ts';
 import { DAY_MS } from '../../src/runtime/base/time.ts';
 import { refuse } from '../../src/runtime/chat/inbox/decide.ts';
 import { dream } from '../../src/runtime/reflexes/dream/dream.ts';
@@ -69,7 +70,7 @@ test('the dream finds a routine that real Hermes wrote among noise, changes noth
     false,
   ]);
 
-  refuse(queue, suggestions[0].id, { via: 'key', cwd: box.project });
+  refuse(queue, suggestions[0].id, { person: personAtKeys(), cwd: box.project });
   expect(dream(queue, box.project).proposed).toEqual([]);
   clock.ahead = -31 * DAY_MS;
   queue.record(suggestions[0].id, { verdict: 'refused', at: queue.now(), reason: null });

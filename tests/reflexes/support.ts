@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { personAtKeys } from '../../src/runtime/base/consent.ts';
 import { EventLog } from '../../src/runtime/base/event-log.ts';
+
 import { approve } from '../../src/runtime/chat/inbox/decide.ts';
 import { ReviewQueue } from '../../src/runtime/knowledge/inbox/queue.ts';
 import { proposeReflex } from '../../src/runtime/reflexes/consent.ts';
@@ -21,7 +23,7 @@ export function habits() {
     box.write({ [pathOf(name)]: stringify({ description: name, ...rest, steps }) });
   const allow = (name, leave: 'act' | 'practice' = 'act') => {
     const { id } = proposeReflex(queue, get(name), leave, { by: 'user', session: null });
-    approve(queue, id, { via: 'key', cwd: box.project });
+    approve(queue, id, { person: personAtKeys(), cwd: box.project });
   };
   return { box, queue, clock, pathOf, get, save, allow };
 }

@@ -1,3 +1,4 @@
+import { type Person, personAtKeys } from '../../runtime/base/consent.ts';
 import { describeError } from '../../runtime/base/errors.ts';
 import { runOmhForChat } from '../../runtime/chat/omh-command.ts';
 import {
@@ -11,14 +12,14 @@ import {
   type StoredRun,
 } from '../../runtime/engine/control.ts';
 import type { Waiting } from '../../runtime/engine/watch.ts';
-import type { Desk } from './desk.ts';
+import type { OverlayContext } from './context.ts';
 import { isCancel, type Overlay } from './overlay.ts';
 import { Pager } from './pager.ts';
 import { TextPrompt } from './text-prompt.ts';
 import { wrapped } from './wrapped.ts';
 
 /** A choice that takes time gives a promise of what there is to say afterwards. */
-type Choice = readonly [key: string, label: string, act: () => unknown];
+type Choice = readonly [key: string, label: string, act: (person: Person) => unknown];
 
 interface Card {
   readonly text: string;
@@ -31,9 +32,9 @@ function cardOf(run: StoredRun, waiting: Waiting, channel: string): Card {
   const withReport = (): string => `${text}\n\n${reportText(run.state, { omh: '/omh' })}`;
   switch (waiting.kind) {
     case 'accept':
-      return { text: acceptanceText(run.state), choices: [['y', 'accept', () => accept(run)], refuse] };
+      return { text: acceptanceText(run.state), choices: [['y', 'accept', (person) => accept(run, person)], refuse] };
     case 'flag':
-      return { text: withReport(), choices: [['y', 'accept this', () => accept(run)], refuse] };
+      return { text: withReport(), choices: [['y', 'accept this', (person) => accept(run, person)], refuse] };
     case 'land':
       // In a process of its own: landing may run the gate again, and must not be cut short with the window.
       return {
@@ -41,54 +42,57 @@ function cardOf(run: StoredRun, waiting: Waiting, channel: string): Card {
         choices: [['y', 'land', () => runOmhForChat(['land', run.id], { conversation: channel })]],
       };
     case 'resume':
-      return { text: withReport(), choices: [['y', 'resume', () => resume(run)], refuse] };
+      return { text: withReport(), choices: [['y', 'resume', (person) => resume(run, person)], refuse] };
     case 'cap':
       return {
         text,
-        choices: [['y', `raise it to ${waiting.raised}`, () => resume(run, { [waiting.cap]: waiting.raised })], refuse],
+        choices: [
+          ['y', `raise it to ${waiting.raised}`, (person) => resume(run, person, { [waiting.cap]: waiting.raised })],
+          refuse,
+        ],
       };
     case 'permission':
       return {
         text,
         choices: [
-          ['y', 'allow once', () => answer(run, waiting.node, 'yes')],
-          ['n', 'deny', () => answer(run, waiting.node, 'no')],
+          ['y', 'allow once', (person) => answer(run, waiting.node, 'yes', person)],
+          ['n', 'deny', (person) => answer(run, waiting.node, 'no', person)],
         ],
       };
     case 'question': {
       const options = waiting.choices
         .slice(0, 9)
-        .map((option, at): Choice => [`${at + 1}`, option, () => answer(run, waiting.node, option)]);
+        .map((option, at): Choice => [`${at + 1}`, option, (person) => answer(run, waiting.node, option, person)]);
       return { text: [text, '', ...options.map(([key, option]) => `${key}  ${option}`)].join('\n'), choices: options };
     }
   }
 }
 
 /** One thing that a run waits for, in full, and the keys that settle it. */
-export function decision(desk: Desk, id: string, waiting: Waiting, back: () => Overlay | null): Overlay {
-  const run = findRun(desk.log, id);
+export function decision(context: OverlayContext, id: string, waiting: Waiting, back: () => Overlay | null): Overlay {
+  const run = findRun(context.log, id);
   const pager = new Pager('start');
-  let card = cardOf(run, waiting, desk.session.channel);
+  let card = cardOf(run, waiting, context.session.channel);
   let problem = '';
 
   /** A key must settle what was read, not something that took its place meanwhile. */
   const stillWaits = (): boolean =>
-    desk
+    context
       .state()
       .runs.some(
         (view) =>
           view.id === id && view.waiting.some(({ kind, text }) => kind === waiting.kind && text === waiting.text),
       );
 
-  function settle(act: () => unknown): Overlay | null {
+  function settle(act: (person: Person) => unknown): Overlay | null {
     try {
       if (!stillWaits()) throw new Error('This no longer waits for you.');
-      const outcome = act();
+      const outcome = act(personAtKeys());
       if (!(outcome instanceof Promise)) return back();
       card = { text: 'Working on it.', choices: [] };
       void outcome.catch(describeError).then((text) => {
         card = { text, choices: [] };
-        desk.redraw();
+        context.redraw();
       });
     } catch (error) {
       problem = describeError(error);
@@ -100,7 +104,7 @@ export function decision(desk: Desk, id: string, waiting: Waiting, back: () => O
   const typesAnswer = waiting.kind === 'question' && (waiting.choices.length === 0 || waiting.choices.length > 9);
   const prompt = typesAnswer
     ? new TextPrompt('Answer:', (text) => {
-        next = settle(() => answer(run, waiting.node, text));
+        next = settle((person) => answer(run, waiting.node, text, person));
       })
     : null;
 

@@ -1,7 +1,7 @@
 import type { Look } from '../look.ts';
 import type { Span } from '../views/line.tsx';
+import type { OverlayContext } from './context.ts';
 import { decision } from './decision.ts';
-import type { Desk } from './desk.ts';
 import { isCancel, moveSelection, type Overlay, selectable } from './overlay.ts';
 import { reviewOverlay } from './review.ts';
 
@@ -13,12 +13,12 @@ interface Entry {
 }
 
 /** All that waits for the user, from runs and from the review queue. */
-export function inbox(desk: Desk): Overlay {
+export function inbox(context: OverlayContext): Overlay {
   let selected = 0;
   const back = (): Overlay | null => (entries().length > 0 ? overlay : null);
 
   function entries(): Entry[] {
-    const { runs, reviews, chat } = desk.state();
+    const { runs, reviews, chat } = context.state();
     const inHermes = {
       kind: 'approval',
       about: 'Hermes',
@@ -32,14 +32,14 @@ export function inbox(desk: Desk): Overlay {
           kind: waiting.kind,
           about: 'node' in waiting ? `${run.id} ${waiting.node}` : run.id,
           text: 'node' in waiting ? waiting.text : `${run.goal}: ${waiting.text}`,
-          open: () => decision(desk, run.id, waiting, () => overlay),
+          open: () => decision(context, run.id, waiting, () => overlay),
         })),
       ),
       ...reviews.map(({ id, kind, text }) => ({
         kind,
         about: id,
         text,
-        open: () => reviewOverlay(desk.session.cwd, { first: id, back }),
+        open: () => reviewOverlay(context.session.cwd, { first: id, back }),
       })),
     ];
   }

@@ -1,15 +1,15 @@
 import type { LaneRow } from '../../runtime/engine/lane-row.ts';
 import { laneLines } from '../views/dock-lines.ts';
-import type { Desk } from './desk.ts';
+import type { OverlayContext } from './context.ts';
 import { laneScreen } from './lane-screen.ts';
 import { isCancel, moveSelection, type Overlay, selectable } from './overlay.ts';
 
 /** Every lane, also those that the dock has folded or let go: the newest run's first. */
-export function inspector(desk: Desk): Overlay {
+export function inspector(context: OverlayContext): Overlay {
   let selected = 0;
 
   function lanes(): { run: string | null; lane: LaneRow }[] {
-    const { runs, chat } = desk.state();
+    const { runs, chat } = context.state();
     return [
       ...runs.toReversed().flatMap(({ id, lanes }) => lanes.map((lane) => ({ run: id, lane }))),
       ...chat.children.map((lane) => ({ run: null, lane })),
@@ -39,7 +39,7 @@ export function inspector(desk: Desk): Overlay {
       selected = moveSelection(selected, all.length, key);
       const chosen = all[selected];
       return key.name === 'enter' && chosen?.run
-        ? laneScreen(desk, chosen.run, chosen.lane.id, () => overlay)
+        ? laneScreen(context, chosen.run, chosen.lane.id, () => overlay)
         : overlay;
     },
   };

@@ -1,10 +1,11 @@
+import { personAtKeys } from '../../runtime/base/consent.ts';
 import { describeError } from '../../runtime/base/errors.ts';
 import { cancel, findRun, retry, steer } from '../../runtime/engine/control.ts';
 import { requireTakeable } from '../../runtime/engine/maestro/takeover.ts';
 import { laneLines } from '../views/dock-lines.ts';
 import type { Span } from '../views/line.tsx';
+import type { OverlayContext } from './context.ts';
 import { decision } from './decision.ts';
-import type { Desk } from './desk.ts';
 import { PAGES, type Page } from './lane-pages.ts';
 import { isCancel, type Overlay } from './overlay.ts';
 import { Pager } from './pager.ts';
@@ -14,9 +15,9 @@ import { wrapped } from './wrapped.ts';
 const MAX_LINES = 5000;
 
 /** One lane: what it says, what it changed and what its gate found, with the keys that steer it. */
-export function laneScreen(desk: Desk, id: string, node: string, back: () => Overlay): Overlay {
-  const run = findRun(desk.log, id);
-  const view = () => desk.state().runs.find((each) => each.id === id);
+export function laneScreen(context: OverlayContext, id: string, node: string, back: () => Overlay): Overlay {
+  const run = findRun(context.log, id);
+  const view = () => context.state().runs.find((each) => each.id === id);
   const waiting = () => view()?.waiting.find((each) => 'node' in each && each.node === node);
   let page: Page = PAGES[0];
   let pager = new Pager(page.readFrom);
@@ -34,7 +35,7 @@ export function laneScreen(desk: Desk, id: string, node: string, back: () => Ove
     [page, pager, text] = [next, new Pager(next.readFrom), ''];
     stopLoading = page.load(run, node, (loaded) => {
       text = loaded || page.empty;
-      desk.redraw();
+      context.redraw();
     });
   }
 
@@ -43,7 +44,7 @@ export function laneScreen(desk: Desk, id: string, node: string, back: () => Ove
       await action();
     } catch (error) {
       message = { text: describeError(error), tone: 'error' };
-      desk.redraw();
+      context.redraw();
     }
   }
 
@@ -53,19 +54,22 @@ export function laneScreen(desk: Desk, id: string, node: string, back: () => Ove
   }
 
   function compose(label: string, interrupt: boolean): void {
-    prompt = new TextPrompt(label, (typed) => void act(() => steer(run, node, typed, { interrupt })));
+    prompt = new TextPrompt(label, (typed) => void act(() => steer(run, node, typed, personAtKeys(), { interrupt })));
   }
 
   function takeOver(): void {
     requireTakeable(run, node);
-    desk.lendTerminal(['takeover', '--detach', '--', id, node]);
+    context.lendTerminal(['takeover', '--detach', '--', id, node]);
   }
 
   const actions = new Map<string, [label: string, start: () => void]>([
     ['s', ['steer', () => compose('Steer:', false)]],
     ['i', ['interrupt', () => compose('Interrupt with:', true)]],
     ['o', ['take over', () => void act(takeOver)]],
-    ['e', ['retry', () => confirm('Run this lane again, and those that need it?', () => retry(run, node))]],
+    [
+      'e',
+      ['retry', () => confirm('Run this lane again, and those that need it?', () => retry(run, node, personAtKeys()))],
+    ],
     ['c', ['cancel', () => confirm('Stop this lane? Its work is kept.', () => cancel(run, node))]],
     ['C', ['cancel run', () => confirm('Stop the whole run? Its work is kept.', () => cancel(run))]],
   ]);
@@ -117,7 +121,8 @@ export function laneScreen(desk: Desk, id: string, node: string, back: () => Ove
       if (prompt) prompt = prompt.onKey(key);
       else if (pending) key.name === 'y' && void act(pending);
       else if (isCancel(key)) return back();
-      else if (key.name === 'a' && asked) return decision(desk, id, asked, () => laneScreen(desk, id, node, back));
+      else if (key.name === 'a' && asked)
+        return decision(context, id, asked, () => laneScreen(context, id, node, back));
       else if (nextPage) turnTo(nextPage);
       else if (actions.has(key.name)) actions.get(key.name)?.[1]();
       else pager.onKey(key);

@@ -1,7 +1,7 @@
 import { type ChatEvent, chatStream } from '../../runtime/hermes/bridge/chat-events.ts';
 import { sceneOf } from '../scene.ts';
 import type { Theming } from '../theming.ts';
-import type { Desk } from './desk.ts';
+import type { OverlayContext } from './context.ts';
 import { inbox } from './inbox.ts';
 import { inspector } from './inspector.ts';
 import { menu } from './menu.ts';
@@ -10,25 +10,25 @@ import { reportsPage } from './reports.ts';
 import { themePicker } from './theme-picker.ts';
 
 /** What the hotkey opens. The inbox leads while something waits in it. */
-export function mainMenu(desk: Desk, theming: Theming): Overlay {
-  const { log, session } = desk;
-  const { waiting } = sceneOf(desk.state(), session).status;
+export function mainMenu(context: OverlayContext, theming: Theming): Overlay {
+  const { log, session } = context;
+  const { waiting } = sceneOf(context.state(), session).status;
   const showTheme = (name: string): void => log.append<ChatEvent>(chatStream(session.channel), { type: 'theme', name });
   const toInbox = {
     key: 'i',
     label: 'Inbox',
     detail: `${waiting || 'nothing'} waiting for you`,
-    open: () => inbox(desk),
+    open: () => inbox(context),
   };
   const toLanes = {
     key: 'l',
     label: 'Lanes',
     detail: 'transcript, diff and receipt; steer, retry, cancel',
-    open: () => inspector(desk),
+    open: () => inspector(context),
   };
   const pickTheme = (): Overlay => themePicker(theming.name, theming.surroundings, showTheme);
   const toTheme = { key: 't', label: 'Theme', detail: 'pick a skin, with a live preview', open: pickTheme };
-  const toReports = { key: 'r', label: 'Reports', detail: 'newest first', open: () => reportsPage(desk) };
-  const rest = desk.state().chat.reports.length > 0 ? [toReports, toTheme] : [toTheme];
+  const toReports = { key: 'r', label: 'Reports', detail: 'newest first', open: () => reportsPage(context) };
+  const rest = context.state().chat.reports.length > 0 ? [toReports, toTheme] : [toTheme];
   return menu([...(waiting > 0 ? [toInbox, toLanes] : [toLanes, toInbox]), ...rest], session.hotkey);
 }

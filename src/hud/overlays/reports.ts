@@ -1,15 +1,15 @@
-import type { Desk } from './desk.ts';
+import type { OverlayContext } from './context.ts';
 import { isCancel, type Overlay } from './overlay.ts';
 import { Pager } from './pager.ts';
 import { wrapped } from './wrapped.ts';
 
 /** The reports that a shared gateway left to this window, newest first. */
-export function reportsPage(desk: Desk): Overlay {
+export function reportsPage(context: OverlayContext): Overlay {
   const pager = new Pager('start');
   const overlay: Overlay = {
     draw: ({ cols, rows }, { glyphs }) => ({
       title: 'Reports',
-      lines: pager.show(wrapped(desk.state().chat.reports.join('\n\n'), cols), rows),
+      lines: pager.show(wrapped(context.state().chat.reports.join('\n\n'), cols), rows),
       hint: `${glyphs.arrows} scrolls ${glyphs.dot} esc closes`,
     }),
     onKey(key) {

@@ -1,3 +1,4 @@
+import { personAtKeys } from '../../runtime/base/consent.ts';
 import { describeError } from '../../runtime/base/errors.ts';
 import { approve, type Card, cardOf, defer, refuse, revise } from '../../runtime/chat/inbox/decide.ts';
 import { openQueue } from '../../runtime/knowledge/inbox/queue.ts';
@@ -67,17 +68,17 @@ export function reviewOverlay(cwd: string, { first, back = () => null, onOutcome
     const text = input.before + input.after;
     if (dropsInput(key)) typing = null;
     else if (key.name !== 'enter') typing = { field, input: typeInto(input, key) };
-    else if (field === 'text') settle(() => revise(queue, candidate.id, text, { via: 'key', cwd }));
+    else if (field === 'text') settle(() => revise(queue, candidate.id, text, { person: personAtKeys(), cwd }));
     else [reason, typing] = [text, null];
   }
 
   function onCardKey({ name }: Key, shown: Card): void {
     const { id, text } = shown.candidate;
-    const voice = { via: 'key', cwd, reason } as const;
+    const decider = { person: personAtKeys(), cwd, reason };
     const keepBoth = name === 'b' && shown.conflicts.length > 0;
-    if (name === 'y' || keepBoth) settle(() => approve(queue, id, { ...voice, shown, keepBoth }));
-    if (name === 'n') settle(() => refuse(queue, id, voice));
-    if (name === 'd') settle(() => defer(queue, id, voice));
+    if (name === 'y' || keepBoth) settle(() => approve(queue, id, { ...decider, shown, keepBoth }));
+    if (name === 'n') settle(() => refuse(queue, id, decider));
+    if (name === 'd') settle(() => defer(queue, id, decider));
     if (name === 'e' && shown.editable) typing = { field: 'text', input: { before: text, after: '' } };
     if (name === 'w') typing = { field: 'reason', input: { before: reason, after: '' } };
     scroll = Math.max(0, scroll + (SCROLL[name] ?? 0));

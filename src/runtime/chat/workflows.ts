@@ -1,3 +1,4 @@
+import { personInChat } from '../base/consent.ts';
 import { describeError } from '../base/errors.ts';
 import { plainLine } from '../base/text/plain-text.ts';
 import type { NodeState, RunState } from '../engine/state/state.ts';
@@ -58,7 +59,7 @@ async function answerLatest(text: string, chat: BridgeContext): Promise<string> 
   if (!text.trim())
     return `Run ${run.id} asks: ${plainLine(node.questions[0]?.text ?? '')}\nReply with ${await spellCommand('answer', chat)} TEXT`;
   try {
-    answer(run, node.id, text.trim());
+    answer(run, node.id, text.trim(), personInChat());
     return `Answered ${node.id}. Run ${run.id} goes on.`;
   } catch (error) {
     return describeError(error);

@@ -1,3 +1,4 @@
+import { type Person, requirePerson } from '../base/consent.ts';
 import { InputError, OmhError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import { plainLine } from '../base/text/plain-text.ts';
@@ -29,7 +30,7 @@ export function canAccept(state: RunState): boolean {
 }
 
 /** Starts a planned run, or clears the flags that wait for a person. */
-export function accept(run: StoredRun): void {
+export function accept(run: StoredRun, _person: Person): void {
   request(run, (state) => {
     if (!canAccept(state)) {
       throw new OmhError(`Run ${run.id} has nothing to accept: it is ${standingOf(state).status}.`, showFix(run));
@@ -38,8 +39,13 @@ export function accept(run: StoredRun): void {
   });
 }
 
+/** Starts a run that only reads, or that asks before its first change. It clears no flag. */
+export function startUnasked(run: StoredRun): void {
+  request(run, (state) => (state.accepted ? [] : [{ type: 'plan-accepted' }]));
+}
+
 /** Answers a node's oldest open question. One about a command or a permission takes yes or no. */
-export function answer(run: StoredRun, node: string, text: string): void {
+export function answer(run: StoredRun, node: string, text: string, _person: Person): void {
   request(run, (state) => {
     const each = run.node(node);
     const [question] = each.questions;
@@ -64,7 +70,14 @@ function chosen({ node }: NodeState, text: string): string {
  * Sends a message to an agent. A working one hears it within its turn (with `interrupt`, at once), one that has not
  * started gets it with its prompt, and one that has ended takes it up in the same conversation.
  */
-export function steer(run: StoredRun, node: string, text: string, { interrupt = false } = {}): void {
+export function steer(
+  run: StoredRun,
+  node: string,
+  text: string,
+  person: Person | null,
+  { interrupt = false } = {},
+): void {
+  requirePersonIfCancelled(run, person);
   run.update(() => {
     const each = run.node(node);
     if (each.node.kind !== 'agent')
@@ -79,7 +92,8 @@ export function steer(run: StoredRun, node: string, text: string, { interrupt = 
 }
 
 /** Runs a node again, and what came after it. An agent's route is chosen anew, from today's settings. */
-export async function retry(run: StoredRun, node: string): Promise<void> {
+export async function retry(run: StoredRun, node: string, person: Person | null): Promise<void> {
+  requirePersonIfCancelled(run, person);
   const each = run.node(node);
   const { RoutePlanner } = await import('./routes.ts');
   const route =
@@ -120,15 +134,23 @@ export function canResume(state: RunState): boolean {
 }
 
 /** Goes on with a run that was interrupted, cancelled or stopped by a cap, under new `limits` if any are given. */
-export function resume(run: StoredRun, limits: Partial<Limits> = {}): void {
-  if (Object.keys(limits).length > 0) run.update(() => [{ type: 'limits-changed', limits }]);
+export function resume(run: StoredRun, person: Person | null, limits: Partial<Limits> = {}): void {
+  requirePersonIfCancelled(run, person);
+  if (Object.keys(limits).length > 0) {
+    requirePerson("change a run's caps", person);
+    run.update(() => [{ type: 'limits-changed', limits }]);
+  }
   run.catchUp();
   if (canResume(run.state)) request(run, () => [{ type: 'resumed' }]);
 }
 
 /** Brings the run's branch into the user's, or refuses and says why. */
-export async function land(run: StoredRun, options: LandOptions = {}): Promise<LandResult> {
-  return (await import('./landing.ts')).landRun(run, options);
+export async function land(run: StoredRun, person: Person, options: LandOptions = {}): Promise<LandResult> {
+  return (await import('./landing.ts')).landRun(run, person, options);
+}
+
+function requirePersonIfCancelled({ state }: StoredRun, person: Person | null): void {
+  if (state.cancelled) requirePerson('take up a cancelled run again', person);
 }
 
 function showFix({ id }: StoredRun): string {

@@ -1,3 +1,4 @@
+import type { Person } from '../base/consent.ts';
 import { OmhError } from '../base/errors.ts';
 import { land } from '../system/git/land.ts';
 import { openPullRequest, waitForCi } from '../system/git/pull-request.ts';
@@ -31,7 +32,7 @@ export interface LandResult {
   readonly text: string;
 }
 
-export async function landRun(run: StoredRun, options: LandOptions): Promise<LandResult> {
+export async function landRun(run: StoredRun, _person: Person, options: LandOptions): Promise<LandResult> {
   run.catchUp();
   const commit = await landable(run.state, options);
   const result = await (options.pr || options.waitCi ? propose : landHere)(run.state, commit, options);

@@ -2,6 +2,7 @@ import { plainText } from '../base/text/plain-text.ts';
 import { spellCommand } from '../hermes/bridge/command-spelling.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { readHermesCalls } from './call.ts';
+import type { GuardName } from './catalog.ts';
 import type { ChatGateGuard } from './gate/in-chat.ts';
 import { type Guard, judgeCalls } from './judge.ts';
 import { planFeature } from './plan/feature.ts';
@@ -11,7 +12,7 @@ import { resultsFeature } from './results/feature.ts';
 import { rulesGuard } from './rules/guard.ts';
 import { hasRulesFile } from './rules/rules-file.ts';
 import { Stance } from './stance.ts';
-import { type GuardName, isOn } from './switches.ts';
+import { isOn } from './switches.ts';
 import { unattendedGuard } from './unattended.ts';
 
 export function guardFeatures(): BridgeFeature[] {

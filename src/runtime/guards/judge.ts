@@ -1,7 +1,8 @@
 import { describeError } from '../base/errors.ts';
 import type { GuardedCall } from './call.ts';
+import type { GuardName } from './catalog.ts';
 import { blockId, isAllowed, recordBlock, spendOverride } from './overrides.ts';
-import { type GuardName, isOn } from './switches.ts';
+import { isOn } from './switches.ts';
 
 export interface Guard {
   readonly name: GuardName;

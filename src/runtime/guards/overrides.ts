@@ -1,12 +1,12 @@
 import { rmSync } from 'node:fs';
-import { requirePerson } from '../base/consent.ts';
+import type { Person } from '../base/consent.ts';
 import { digest } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
 import { quoteText } from '../base/text/quote.ts';
 import { hasRole } from '../hermes/tools.ts';
 import type { GuardedCall } from './call.ts';
+import type { GuardName } from './catalog.ts';
 import { filesIn, guardPath, readRecord, removeOldFiles, writeRecord } from './records.ts';
-import type { GuardName } from './switches.ts';
 
 const VALID_MS = 60 * 60_000;
 
@@ -45,8 +45,7 @@ export function recentBlocks(): Block[] {
 }
 
 /** Without an id, the latest block. */
-export function allowOnce(id: string | undefined): Block {
-  requirePerson('override a guard');
+export function allowOnce(id: string | undefined, _person: Person): Block {
   const block = recentBlocks().find((each) => id === undefined || each.id === id);
   if (!block) {
     const cause = `No call ${id ? `with the id ${id} ` : ''}was blocked in the last hour.`;

@@ -1,4 +1,4 @@
-import { requirePerson } from '../base/consent.ts';
+import type { Person } from '../base/consent.ts';
 import { OmhError } from '../base/errors.ts';
 import { type Candidate, type Content, isOpen, type Source, statusOf } from '../knowledge/inbox/candidate.ts';
 import type { ReviewQueue } from '../knowledge/inbox/queue.ts';
@@ -10,12 +10,12 @@ import { type Draft, type Library, openLibrary } from './library.ts';
 export const REST_REASON = 'It rests after repeated errors.';
 
 /** What a yes allows: to walk dry beside the agent, or to act. */
-export type Leave = 'practice' | 'act';
+export type Permission = 'practice' | 'act';
 export type Standing = 'approved' | 'practising' | 'suggested' | 'resting' | 'edited' | 'unapproved';
 
 export interface ReflexBody {
   readonly name: string;
-  readonly leave: Leave;
+  readonly leave: Permission;
   readonly scheduled: boolean;
   /** The card, as it was when this content was proposed. */
   readonly details: readonly string[];
@@ -23,16 +23,16 @@ export interface ReflexBody {
   readonly draft?: { readonly text: string; readonly routine: string };
 }
 
-const contentKey = ({ key }: Reflex, leave: Leave): string => `${leave}:${key}`;
+const contentKey = ({ key }: Reflex, leave: Permission): string => `${leave}:${key}`;
 
-const identityOf = (reflex: Reflex, leave: Leave) =>
+const identityOf = (reflex: Reflex, leave: Permission) =>
   ({ kind: 'reflex', project: reflex.project, key: contentKey(reflex, leave) }) as const;
 
 export function reflexCandidates(queue: ReviewQueue, project: string | null): Candidate<ReflexBody>[] {
   return queue.all(project, 'reflex') as Candidate<ReflexBody>[];
 }
 
-export const candidateFor = (queue: ReviewQueue, reflex: Reflex, leave: Leave): Candidate | undefined =>
+export const candidateFor = (queue: ReviewQueue, reflex: Reflex, leave: Permission): Candidate | undefined =>
   queue.lookUp(identityOf(reflex, leave));
 
 /** The reflexes at `cwd`, and with them the suggestions that are still open. */
@@ -56,7 +56,7 @@ export function standingOf(queue: ReviewQueue, reflex: Reflex): Standing {
 export function proposeReflex(
   queue: ReviewQueue,
   reflex: Reflex,
-  leave: Leave,
+  leave: Permission,
   source: Source,
   { draft, reopens = source.by === 'user' }: { draft?: ReflexBody['draft']; reopens?: boolean } = {},
 ): Candidate {
@@ -88,8 +88,7 @@ export function withdrawConsent(
 }
 
 /** A person may start by hand what only reads. All else, and all that an agent starts, needs the yes. */
-export function requireLeaveToRun(reflex: Reflex, isHarmless: boolean): void {
-  requirePerson(`run ${reflex.name} before it is approved`);
+export function requireHarmless(reflex: Reflex, isHarmless: boolean, _person: Person): void {
   if (isHarmless) return;
   throw new OmhError(
     `${reflex.name} may change things or call a model, and is not approved as it now stands.`,

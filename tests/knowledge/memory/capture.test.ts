@@ -12,11 +12,11 @@ const TOKEN = `ghp_${'a1B2c3D4'.repeat(4)}`;
 const agentIn = (session: string) => ({ source: { by: 'agent', session } }) as const;
 
 test('secrets are masked before anything is written and again at recall, and look-alikes pass', () => {
-  const { box, queue, voice, propose, remember, pack, store } = memoryBox();
+  const { box, queue, decider, propose, remember, pack, store } = memoryBox();
   const id = remember(`Deploy with ${TOKEN} against postgres://app:hunter2pass@db.internal/shop`);
   const other = propose('Something else').id;
-  revise(queue, other, `Use ${TOKEN} for that`, voice);
-  refuse(queue, other, { ...voice, reason: `it holds ${TOKEN}` });
+  revise(queue, other, `Use ${TOKEN} for that`, decider);
+  refuse(queue, other, { ...decider, reason: `it holds ${TOKEN}` });
   expect(() => propose(TOKEN)).toThrow('only a secret');
   const files = readdirSync(box.omhHome, { recursive: true, withFileTypes: true }).filter((each) => each.isFile());
   const stored = files.map((each) => readFileSync(join(each.parentPath, each.name), 'latin1')).join();
@@ -33,11 +33,11 @@ test('secrets are masked before anything is written and again at recall, and loo
 });
 
 test('what an agent repeats in ten sessions adds no card, and does not move the review date', () => {
-  const { clock, queue, voice, propose, remember, pack, pending, store } = memoryBox();
+  const { clock, queue, decider, propose, remember, pack, pending, store } = memoryBox();
   const id = remember('Orders are kept in PostgreSQL 15');
   const retracted = remember('The office is in Busan');
   retractRecord(store(), retracted, { now: clock.now, reason: null });
-  refuse(queue, propose('Skip the linter on Fridays', agentIn('s')).id, voice);
+  refuse(queue, propose('Skip the linter on Fridays', agentIn('s')).id, decider);
   const before = readFileSync(store().find(id).path, 'utf8');
 
   for (let session = 0; session < 10; session++) {

@@ -72,7 +72,7 @@ syncBuiltinESMExports();
 `;
 
 test('killed at each step of an approval, omh keeps every record, and either the old fact or the new', async () => {
-  const { box, clock, queue, voice, propose, remember, recall, store } = memoryBox();
+  const { box, clock, queue, decider, propose, remember, recall, store } = memoryBox();
   const killer = join(box.root, 'killer.mjs');
   writeFileSync(killer, KILLER);
   remember('Logs are in Loki');
@@ -89,9 +89,9 @@ test('killed at each step of an approval, omh keeps every record, and either the
     expect([fact(step - 1), fact(step)]).toContain(kept);
     if (!signal) break;
     survivors.push(kept === fact(step) ? 'new' : 'old');
-    if (kept === fact(step)) expect(() => refuse(queue, id, voice)).toThrow('is in force');
+    if (kept === fact(step)) expect(() => refuse(queue, id, decider)).toThrow('is in force');
     clock.now = Date.now();
-    approve(queue, id, voice);
+    approve(queue, id, decider);
     expect(recall('port')).toEqual([fact(step)]);
   }
   expect(survivors).toEqual(['old', 'old', 'new', 'new', 'new', 'new']);

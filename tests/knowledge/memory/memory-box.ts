@@ -1,5 +1,7 @@
 import { onTestFinished } from 'vitest';
+import { personAtKeys } from '../../../src/runtime/base/consent.ts';
 import { EventLog } from '../../../src/runtime/base/event-log.ts';
+
 import { approve } from '../../../src/runtime/chat/inbox/decide.ts';
 import { ReviewQueue } from '../../../src/runtime/knowledge/inbox/queue.ts';
 import { type Draft, proposeMemory } from '../../../src/runtime/knowledge/memory/capture/propose.ts';
@@ -15,7 +17,7 @@ export function memoryBox() {
   const clock = { now: Date.now() };
   const queue = new ReviewQueue(new EventLog(), () => clock.now);
   onTestFinished(() => queue.log.close());
-  const voice = { via: 'command', cwd } as const;
+  const decider = { person: personAtKeys(), cwd };
 
   function propose(text: string, draft: Partial<Draft> = {}) {
     const captured = proposeMemory(queue, cwd, { text, source: { by: 'user', session: null }, ...draft });
@@ -27,7 +29,7 @@ export function memoryBox() {
     cwd,
     clock,
     queue,
-    voice,
+    decider,
     propose,
     store: () => openMemory(cwd),
     pending: () => queue.pending(cwd).map(({ text }) => text),
@@ -37,7 +39,7 @@ export function memoryBox() {
     remember(text: string, draft: Partial<Draft> = {}) {
       const { id } = propose(text, draft);
       clock.now += 1;
-      approve(queue, id, voice);
+      approve(queue, id, decider);
       return id;
     },
     json: async (...words: string[]) => JSON.parse((await box.omh(['memory', ...words, '--json'])).stdout),

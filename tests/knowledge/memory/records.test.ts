@@ -66,15 +66,15 @@ test("a project's records reach its worktrees and no other project; the user's r
 });
 
 test('review shows both sides of a contradiction; a no keeps the old, a yes only the new, or both if told', () => {
-  const { cwd, queue, voice, remember, propose, recall } = memoryBox();
+  const { cwd, queue, decider, remember, propose, recall } = memoryBox();
   const old = remember('Use npm here');
   const yarn = propose('use yarn here').id;
   expect(cardOf(queue, queue.find(yarn), cwd).conflicts).toEqual([{ id: old, text: 'Use npm here' }]);
-  refuse(queue, yarn, voice);
+  refuse(queue, yarn, decider);
   expect(recall('package manager')).toEqual(['Use npm here']);
   remember('use pnpm here');
   expect(recall('npm')).toEqual(['use pnpm here']);
-  approve(queue, propose('use bun here').id, { ...voice, keepBoth: true });
+  approve(queue, propose('use bun here').id, { ...decider, keepBoth: true });
   expect(recall('package manager').sort()).toEqual(['use bun here', 'use pnpm here']);
   remember('Use npm here');
   expect(recall('package manager')).toEqual(['Use npm here']);

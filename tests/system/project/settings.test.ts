@@ -1,5 +1,6 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { requirePerson } from '../../../src/runtime/base/consent.ts';
 import { statePath } from '../../../src/runtime/base/paths.ts';
 import { readProjectSettings, SETTINGS_FILE } from '../../../src/runtime/system/project/settings.ts';
 import { isTrusted, trustSettings } from '../../../src/runtime/system/project/trust.ts';
@@ -44,10 +45,10 @@ test('trust holds for those settings in that repository, and only a person gives
   const read = reader();
   const settings = read(SAMPLE);
   process.env.OMH_AGENT = '1';
-  expect(() => trustSettings(repository, settings)).toThrow(/Only a person/);
+  expect(() => trustSettings(repository, settings, requirePerson('trust them'))).toThrow(/Only a person/);
   expect(isTrusted(repository, settings)).toBe(false);
   delete process.env.OMH_AGENT;
-  trustSettings(repository, settings);
+  trustSettings(repository, settings, requirePerson('trust them'));
   expect(isTrusted(repository, read(`# A comment\n${SAMPLE}`))).toBe(true);
   expect(isTrusted(repository, read(SAMPLE.replace('npm ci', 'npm ci; ./other')))).toBe(false);
   expect(isTrusted(repository, read(SAMPLE.replace('2.5', '250')))).toBe(false);

@@ -1,6 +1,7 @@
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { GUARD_NAMES, GUARDS } from '../../../runtime/guards/catalog.ts';
 import { recentBlocks } from '../../../runtime/guards/overrides.ts';
-import { GUARD_NAMES, GUARDS, isOn } from '../../../runtime/guards/switches.ts';
+import { isOn } from '../../../runtime/guards/switches.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

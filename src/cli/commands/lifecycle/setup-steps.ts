@@ -1,6 +1,6 @@
 import { agentFor } from '../../../runtime/agents/owners.ts';
-import { readAgentSettings, settingsPath, writeAgentSetting } from '../../../runtime/agents/settings.ts';
-import { isAgent } from '../../../runtime/base/consent.ts';
+import { readAgentSettings, settingsPath } from '../../../runtime/agents/settings.ts';
+import { isAgent, personAtShell } from '../../../runtime/base/consent.ts';
 import { describeError, InputError, OmhError } from '../../../runtime/base/errors.ts';
 import { statePath } from '../../../runtime/base/paths.ts';
 import { readSettings, writeSettings } from '../../../runtime/base/settings.ts';
@@ -33,6 +33,7 @@ import { loadSkin } from '../../../themes/skin.ts';
 import { obtainHermes } from '../../obtain-hermes.ts';
 import { progress } from '../../output.ts';
 import { ask, choose } from '../../prompts.ts';
+import { changeSetting } from '../../settings.ts';
 import { warnOfDamage } from '../memory/printing.ts';
 import { interviewChains } from '../routing/interviews.ts';
 import { hermesSkinName } from '../terminal/theme-list.ts';
@@ -123,7 +124,7 @@ async function subscription(walk: Walk): Promise<Change[]> {
     api: 'By the token, with ANTHROPIC_API_KEY',
   });
   if (choice === 'keep' || choice === chosen) return [];
-  const apply = (): void => writeAgentSetting('claude-code', 'billing', [choice]);
+  const apply = (): Promise<void> => changeSetting('claude-code.billing', choice, personAtShell());
   return [{ path: settingsPath(), what: `set Claude Code's billing to ${choice}`, apply }];
 }
 

@@ -4,7 +4,7 @@ import { decideCandidate } from './decisions.ts';
 
 export function run(invocation: Invocation<{ reason: string; keepBoth: boolean; replaces: string }>): void {
   const { keepBoth, replaces } = invocation.flags;
-  decideCandidate(invocation, (queue, id, voice) =>
-    approve(queue, id, { ...voice, keepBoth, replaces: replaces ? [replaces] : [] }),
+  decideCandidate(invocation, 'approve', (queue, id, decider) =>
+    approve(queue, id, { ...decider, keepBoth, replaces: replaces ? [replaces] : [] }),
   );
 }

@@ -1,7 +1,7 @@
 import { requirePerson } from '../../../runtime/base/consent.ts';
 import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainLine, plainText } from '../../../runtime/base/text/plain-text.ts';
-import { cleanReason, type Voice } from '../../../runtime/chat/inbox/decide.ts';
+import { cleanReason, type Decider } from '../../../runtime/chat/inbox/decide.ts';
 import { statusOf } from '../../../runtime/knowledge/inbox/candidate.ts';
 import { openQueue, type ReviewQueue } from '../../../runtime/knowledge/inbox/queue.ts';
 import type { Occasion } from '../../../runtime/knowledge/memory/records/changes.ts';
@@ -12,10 +12,15 @@ import { report } from '../../output.ts';
 /** Runs a decision on the candidate that the first argument names, and reports where that leaves it. */
 export function decideCandidate(
   { args: [id = ''], flags }: Invocation<{ reason: string }>,
-  decide: (queue: ReviewQueue, id: string, voice: Voice) => string,
+  action: string,
+  decide: (queue: ReviewQueue, id: string, decider: Decider) => string,
 ): void {
   const queue = openQueue();
-  const outcome = decide(queue, id, { via: 'command', cwd: process.cwd(), reason: flags.reason });
+  const outcome = decide(queue, id, {
+    person: requirePerson(`${action} a candidate`),
+    cwd: process.cwd(),
+    reason: flags.reason,
+  });
   report(flags, { id, status: statusOf(queue.find(id), queue.now()), outcome }, () => plainText(outcome));
 }
 

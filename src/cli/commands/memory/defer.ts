@@ -5,5 +5,5 @@ import { wholeNumber } from './whole-number.ts';
 
 export function run(invocation: Invocation<{ reason: string; days: string }>): void {
   const days = wholeNumber('--days', invocation.flags.days ?? `${DEFAULT_DEFER_DAYS}`, 3650);
-  decideCandidate(invocation, (queue, id, voice) => defer(queue, id, voice, days));
+  decideCandidate(invocation, 'defer', (queue, id, decider) => defer(queue, id, decider, days));
 }

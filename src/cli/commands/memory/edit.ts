@@ -10,6 +10,6 @@ export function run(invocation: Invocation<{ reason: string }>): void {
   const text = words.join(' ');
   const candidate = openQueue().get(named);
   if (candidate && isOpen(statusOf(candidate, Date.now()))) {
-    decideCandidate(invocation, (queue, id, voice) => revise(queue, id, text, voice));
+    decideCandidate(invocation, 'edit', (queue, id, decider) => revise(queue, id, text, decider));
   } else changeRecord(invocation, 'corrected', (store, id, occasion) => correctRecord(store, id, text, occasion));
 }

@@ -1,4 +1,4 @@
 import type { Invocation } from '../../command.ts';
-import { giveLeave } from './give-leave.ts';
+import { permit } from './permit.ts';
 
-export const run = (invocation: Invocation): Promise<void> => giveLeave('act', invocation);
+export const run = (invocation: Invocation): Promise<void> => permit('act', invocation);

@@ -1,20 +1,16 @@
-import { requirePerson } from '../../../runtime/base/consent.ts';
-import { InputError } from '../../../runtime/base/errors.ts';
+import { personAtShell } from '../../../runtime/base/consent.ts';
 import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { ReviewQueue } from '../../../runtime/knowledge/inbox/queue.ts';
 import { dream } from '../../../runtime/reflexes/dream/dream.ts';
-import { isDreamOn, switchDream } from '../../../runtime/reflexes/dream/nights.ts';
+import { isDreamOn } from '../../../runtime/reflexes/dream/nights.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
+import { changeSetting } from '../../settings.ts';
 
-export function run({ args: [state], flags }: Invocation): void {
-  if (state !== undefined && state !== 'on' && state !== 'off') {
-    throw new InputError(`"${plainLine(state)}" is neither on nor off.`, 'Use `omh habits dream on` or `off`.');
-  }
-  if (state === 'on') requirePerson('turn the dream on');
+export async function run({ args: [state], flags }: Invocation): Promise<void> {
+  if (state !== undefined) await changeSetting('habits.dream', state, personAtShell());
   const log = new EventLog();
-  if (state) switchDream(log, state === 'on');
   const enabled = isDreamOn(log);
   if (state || !enabled) {
     const said = enabled

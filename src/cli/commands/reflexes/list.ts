@@ -2,10 +2,10 @@ import { truncate } from '../../../runtime/base/text/cells.ts';
 import { alignColumns } from '../../columns.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
-import { habitsHere, summaryOf } from './habits-here.ts';
+import { reflexesHere, summaryOf } from './here.ts';
 
 export function run({ flags }: Invocation): void {
-  const { queue, library } = habitsHere();
+  const { queue, library } = reflexesHere();
   for (const problem of library.problems) progress(`Skipped ${problem}`);
   const rows = library.reflexes.map((reflex) => summaryOf(queue, reflex));
   report(flags, rows, () => {

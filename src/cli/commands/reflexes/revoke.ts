@@ -1,3 +1,4 @@
+import { requirePerson } from '../../../runtime/base/consent.ts';
 import { refuse } from '../../../runtime/chat/inbox/decide.ts';
 import { isOpen, statusOf } from '../../../runtime/knowledge/inbox/candidate.ts';
 import { findProject } from '../../../runtime/knowledge/memory/places.ts';
@@ -5,16 +6,16 @@ import { candidateFor, withdrawConsent } from '../../../runtime/reflexes/consent
 import { syncCronJobs } from '../../../runtime/reflexes/cron.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
-import { habitsHere } from './habits-here.ts';
+import { reflexesHere } from './here.ts';
 
 export async function run({ args: [name = ''], flags }: Invocation): Promise<void> {
-  const { queue, library } = habitsHere();
+  const { queue, library } = reflexesHere();
   const cwd = process.cwd();
   // By name alone, so that it also works once the file is damaged or gone.
   let revoked = withdrawConsent(queue, { name, project: findProject(cwd).home }, 'Revoked.') > 0;
   const waiting = revoked ? undefined : candidateFor(queue, library.get(name), 'act');
   if (waiting && isOpen(statusOf(waiting, queue.now()))) {
-    refuse(queue, waiting.id, { via: 'command', cwd });
+    refuse(queue, waiting.id, { person: requirePerson('refuse a candidate'), cwd });
     revoked = true;
   }
   await syncCronJobs(queue);

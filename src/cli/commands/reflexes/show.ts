@@ -4,12 +4,12 @@ import { Journal, type Trace } from '../../../runtime/reflexes/journal.ts';
 import { alignColumns } from '../../columns.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
-import { habitsHere, summaryOf } from './habits-here.ts';
+import { reflexesHere, summaryOf } from './here.ts';
 
 const SHOWN_TRACES = 5;
 
 export function run({ args: [name = ''], flags }: Invocation): void {
-  const { queue, library } = habitsHere();
+  const { queue, library } = reflexesHere();
   const reflex = library.get(name);
   const summary = summaryOf(queue, reflex);
   const journal = new Journal(queue.log, reflex);

@@ -5,7 +5,7 @@ import { briefAgent, describeOutcome } from '../../../runtime/reflexes/walk/outc
 import { startInBackground } from '../../../runtime/system/processes/in-background.ts';
 import type { Invocation } from '../../command.ts';
 import { progress } from '../../output.ts';
-import { habitsHere } from './habits-here.ts';
+import { reflexesHere } from './here.ts';
 
 /** As the last line, this keeps Hermes's cron from starting the agent or delivering anything. */
 const STAY_ASLEEP = '{"wakeAgent": false}';
@@ -16,7 +16,7 @@ export async function run({ args: [name = ''] }: Invocation): Promise<void> {
 }
 
 async function walk(name: string): Promise<string> {
-  const { queue, library } = habitsHere();
+  const { queue, library } = reflexesHere();
   const reflex = library.reflexes.find((each) => each.name === name);
   if (!reflex?.schedule || standingOf(queue, reflex) !== 'approved') {
     startInBackground(['habits', 'sync']);

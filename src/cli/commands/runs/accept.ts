@@ -7,11 +7,11 @@ import { attend } from './attend.ts';
 import { chooseRun } from './choose-run.ts';
 
 export function run({ args: [name], flags }: Invocation<{ detach: boolean; planOnly: boolean }>): Promise<number> {
-  requirePerson('accept a run');
+  const person = requirePerson('accept a run');
   const fits = (state: RunState): boolean => canAccept(state) && !(flags.planOnly && state.accepted);
   const stored = chooseRun(name, 'waits to be accepted', fits);
   if (flags.planOnly && stored.state.accepted)
     throw new OmhError(`Run ${stored.id} has begun already.`, `See \`omh show ${stored.id}\`.`);
-  accept(stored);
+  accept(stored, person);
   return attend(stored, flags);
 }

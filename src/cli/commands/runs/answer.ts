@@ -6,8 +6,8 @@ import { report } from '../../output.ts';
 import { chooseRun } from './choose-run.ts';
 
 export function run({ args: [name, node = '', ...words], flags }: Invocation): void {
-  requirePerson("answer a run's question");
+  const person = requirePerson("answer a run's question");
   const stored = chooseRun(name);
-  answer(stored, node, words.join(' '));
+  answer(stored, node, words.join(' '), person);
   report(flags, runJson(stored.state), () => `Answered. Run ${stored.id} goes on.`);
 }

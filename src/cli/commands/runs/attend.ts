@@ -1,4 +1,5 @@
 import { callingChat } from '../../../runtime/base/chat-origin.ts';
+import { type Person, personAtShell } from '../../../runtime/base/consent.ts';
 import { EXIT } from '../../../runtime/base/errors.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { accept, answer, cancel, resume } from '../../../runtime/engine/control.ts';
@@ -40,11 +41,11 @@ export function printRun(state: RunState, flags: Flags, maxNodes?: number): void
 export async function attend(run: StoredRun, flags: Flags): Promise<number> {
   const { state } = run;
   if (callingChat()) return leaveInChat(run, flags);
-  const asks = canPrompt() && !flags.dryRun && process.env.OMH_AGENT !== '1';
+  const person = canPrompt() && !flags.dryRun ? personAtShell() : null;
   do {
     if (flags.detach && !state.rest) break;
     await follow(run);
-  } while (asks && (await consult(run)));
+  } while (person && (await consult(run, person)));
 
   printRun(state, flags, MAX_REPORTED_NODES);
   const { status } = standingOf(state);
@@ -78,25 +79,30 @@ async function follow(run: StoredRun): Promise<void> {
 }
 
 /** Puts the first thing that waits to the person. True when the run goes on. */
-async function consult(run: StoredRun): Promise<boolean> {
+async function consult(run: StoredRun, person: Person): Promise<boolean> {
   const { state } = run;
   const [waiting] = waitingOf(state, standingOf(state).status, Date.now());
   if (!waiting || waiting.kind === 'land' || waiting.kind === 'resume') return false;
   const text = plainLine(waiting.text);
   if (waiting.kind === 'question') {
     const choices = Object.fromEntries(waiting.choices.map((choice) => [choice, plainLine(choice)]));
-    answer(run, waiting.node, waiting.choices.length > 0 ? await choose(text, choices) : await ask(`${text}\n>`));
+    answer(
+      run,
+      waiting.node,
+      waiting.choices.length > 0 ? await choose(text, choices) : await ask(`${text}\n>`),
+      person,
+    );
   } else if (waiting.kind === 'permission') {
-    answer(run, waiting.node, (await confirm(`${waiting.node}: ${text}`, false)) ? 'yes' : 'no');
+    answer(run, waiting.node, (await confirm(`${waiting.node}: ${text}`, false)) ? 'yes' : 'no', person);
   } else if (waiting.kind === 'cap') {
     if (!(await confirm(`The run ${text}. Raise it to ${waiting.raised} and go on?`, false))) return false;
-    resume(run, { [waiting.cap]: waiting.raised });
+    resume(run, person, { [waiting.cap]: waiting.raised });
   } else if (waiting.kind === 'flag') {
     if (!(await confirm(`${text}\nAccept that?`, false))) return false;
-    accept(run);
+    accept(run, person);
   } else {
     progress(`${acceptanceText(state)}\n`);
-    if (await confirm('Run this plan?', true)) accept(run);
+    if (await confirm('Run this plan?', true)) accept(run, person);
     else cancel(run);
   }
   return true;

@@ -11,8 +11,8 @@ export async function run({
   args: [name],
   flags,
 }: Invocation<Record<'pr' | 'waitCi' | 'unverified', boolean>>): Promise<void> {
-  requirePerson('land a run');
+  const person = requirePerson('land a run');
   const stored = chooseRun(name, 'has work to land', hasUnlandedWork);
-  const { text, commit } = await land(stored, { ...flags, onProgress: progress });
+  const { text, commit } = await land(stored, person, { ...flags, onProgress: progress });
   report(flags, { ...runJson(stored.state), landedCommit: commit }, () => plainText(text));
 }

@@ -4,7 +4,7 @@ import { InputError } from '../../../runtime/base/errors.ts';
 import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { listNames } from '../../../runtime/base/text/words.ts';
-import { accept } from '../../../runtime/engine/control.ts';
+import { accept, startUnasked } from '../../../runtime/engine/control.ts';
 import type { RunDefinition } from '../../../runtime/engine/definitions/definition.ts';
 import { prepareRun } from '../../../runtime/engine/start.ts';
 import { type StoredRun, storeRun } from '../../../runtime/engine/store.ts';
@@ -22,6 +22,8 @@ export type StartFlags = CapFlags &
 
 type Flags = Invocation<StartFlags>['flags'];
 
+const ACCEPT = 'accept a plan, as --yes does';
+
 /** Makes a run of a definition, gets it accepted and sees it through. Returns the exit code. */
 export async function launchRun(definition: RunDefinition, flags: Flags): Promise<number> {
   return startRun(await planRun(definition, flags), definition, flags);
@@ -29,7 +31,7 @@ export async function launchRun(definition: RunDefinition, flags: Flags): Promis
 
 export async function planRun(definition: RunDefinition, flags: Flags): Promise<StoredRun> {
   const acceptsPlans = Boolean((flags.yes || definition.unattended) && !flags.dryRun);
-  if (acceptsPlans && !definition.readOnly) requirePerson('accept a plan, as --yes does');
+  if (acceptsPlans && !definition.readOnly) requirePerson(ACCEPT);
   for (const name of ['gate', 'setup'] as const) {
     if (flags[name]?.trim() === '') throw new InputError(`--${name} is empty.`, 'Give it a command, or leave it out.');
   }
@@ -50,13 +52,14 @@ export async function planRun(definition: RunDefinition, flags: Flags): Promise<
   return storeRun(new EventLog(), created);
 }
 
-export function startRun(run: StoredRun, { proposes }: RunDefinition, flags: Flags): Promise<number> {
+export function startRun(run: StoredRun, { proposes, readOnly }: RunDefinition, flags: Flags): Promise<number> {
   if (proposes) {
     progress(`Run ${run.id} is planning.`);
-    accept(run);
+    startUnasked(run);
   } else if (flags.yes && !flags.dryRun) {
     progress(`${acceptanceText(run.state)}\n`);
-    accept(run);
+    if (readOnly) startUnasked(run);
+    else accept(run, requirePerson(ACCEPT));
   }
   return attend(run, flags);
 }

@@ -1,4 +1,4 @@
-import { requirePerson } from '../../../runtime/base/consent.ts';
+import { personAtShell } from '../../../runtime/base/consent.ts';
 import { canResume, resume } from '../../../runtime/engine/control.ts';
 import { driverPid } from '../../../runtime/engine/standing.ts';
 import type { Invocation } from '../../command.ts';
@@ -8,13 +8,11 @@ import { type CapFlags, limitsFrom } from './flags.ts';
 
 export function run({ args: [name], flags }: Invocation<CapFlags & { detach: boolean }>): Promise<number> {
   const limits = limitsFrom(flags);
-  if (Object.keys(limits).length > 0) requirePerson("change a run's caps");
   const stored = chooseRun(
     name,
     'can be resumed',
     (state) => !state.cancelled && (canResume(state) || driverPid(state) !== null),
   );
-  if (stored.state.cancelled) requirePerson('take up a cancelled run again');
-  resume(stored, limits);
+  resume(stored, personAtShell(), limits);
   return attend(stored, flags);
 }

@@ -1,4 +1,4 @@
-import { requirePerson } from '../../../runtime/base/consent.ts';
+import { personAtShell } from '../../../runtime/base/consent.ts';
 import { steer } from '../../../runtime/engine/control.ts';
 import { runJson } from '../../../runtime/engine/views/run-json.ts';
 import type { Invocation } from '../../command.ts';
@@ -7,7 +7,6 @@ import { chooseRun } from './choose-run.ts';
 
 export function run({ args: [name, node = '', ...words], flags }: Invocation<{ interrupt: boolean }>): void {
   const stored = chooseRun(name);
-  if (stored.state.cancelled) requirePerson('take up a cancelled run again');
-  steer(stored, node, words.join(' '), flags);
+  steer(stored, node, words.join(' '), personAtShell(), flags);
   report(flags, runJson(stored.state), () => `The message is on its way to ${node}.`);
 }

@@ -1,15 +1,11 @@
-import { InputError } from '../../../runtime/base/errors.ts';
-import { isRouterOn, switchRouter } from '../../../runtime/knowledge/skills/switch.ts';
+import { personAtShell } from '../../../runtime/base/consent.ts';
+import { isRouterOn } from '../../../runtime/knowledge/skills/switch.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
+import { changeSetting } from '../../settings.ts';
 
-export function run({ args: [state], flags }: Invocation): void {
-  if (state !== undefined) {
-    if (state !== 'on' && state !== 'off') {
-      throw new InputError(`"${state}" is neither on nor off.`, 'Use omh skills auto on, or omh skills auto off.');
-    }
-    switchRouter(state === 'on');
-  }
+export async function run({ args: [state], flags }: Invocation): Promise<void> {
+  if (state !== undefined) await changeSetting('skills.auto', state, personAtShell());
   const auto = isRouterOn();
   report(flags, { auto }, () => (auto ? 'Skills load themselves.' : 'No skill loads itself.'));
 }

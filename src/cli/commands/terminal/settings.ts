@@ -1,16 +1,23 @@
-import { checkSetting, readSettings, type Settings, writeSettings } from '../../../runtime/base/settings.ts';
-import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { personAtShell } from '../../../runtime/base/consent.ts';
+import { statePath } from '../../../runtime/base/paths.ts';
+import { alignColumns } from '../../columns.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
+import { changeSetting, findSetting, SETTINGS, type Setting, valueText } from '../../settings.ts';
 
-export async function run({ args: [name, value], flags }: Invocation): Promise<void> {
-  if (name === 'theme' && value) return (await import('./theme-set.ts')).run({ args: [value], flags });
-  if (name) {
-    const checked = checkSetting(name, value ?? readSettings()[name as keyof Settings]);
-    if (value !== undefined) writeSettings({ [name]: checked });
-  }
-  const shown = Object.entries(readSettings()).filter(([each]) => !name || each === name);
-  report(flags, Object.fromEntries(shown), () =>
-    shown.map(([each, setting]) => `${each.padEnd(14)}${plainLine(String(setting)) || '(not chosen)'}`).join('\n'),
-  );
+export async function run({ args: [name, ...words], flags }: Invocation): Promise<void> {
+  if (name && words.length > 0) await changeSetting(name, words.join(' '), personAtShell());
+  const settings = name ? [findSetting(name)] : SETTINGS;
+  const shown = await Promise.all(settings.map(async (setting) => ({ ...setting, value: await setting.read() })));
+  report(flags, Object.fromEntries(shown.map((each) => [each.name, each.value])), () => {
+    const rows = shown.map((each) => [each.name, valueText(each.value), each.description]);
+    return alignColumns([...rows, ...(name && words.length === 0 ? shown.flatMap(details) : [])]).join('\n');
+  });
 }
+
+const details = (setting: Setting): string[][] => [
+  ['  takes', '', setting.values],
+  ['  default', '', valueText(setting.default)],
+  ['  needs a person', '', setting.needsPerson],
+  ['  stored in', '', statePath(setting.storedIn)],
+];

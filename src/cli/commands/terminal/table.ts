@@ -29,8 +29,8 @@ export const TERMINAL_COMMANDS: readonly CommandSpec[] = [
     load: () => import('./theme-set.ts'),
   },
   {
-    usage: 'settings [name] [value]',
-    summary: 'show or change the hotkey, ASCII mode and bell',
+    usage: 'settings [name] [value...]',
+    summary: 'list, explain or change any setting',
     example: 'omh settings hotkey ctrl+o',
     load: () => import('./settings.ts'),
   },

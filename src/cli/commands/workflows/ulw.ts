@@ -1,5 +1,5 @@
 import { InputError } from '../../../runtime/base/errors.ts';
-import { accept } from '../../../runtime/engine/control.ts';
+import { startUnasked } from '../../../runtime/engine/control.ts';
 import { artifactsOf } from '../../../runtime/engine/views/run-json.ts';
 import { requireHermes } from '../../../runtime/hermes/locate.ts';
 import { workflowsTaking } from '../../../runtime/workflows/catalog.ts';
@@ -37,7 +37,7 @@ export async function run({
   const stored = await planRun(definition, flags);
   if (starts) {
     progress(`Run ${stored.id} starts ${workflow.name}.`);
-    accept(stored);
+    startUnasked(stored);
   }
   return attend(stored, flags);
 }

@@ -1,4 +1,4 @@
-import { requirePerson } from '../../base/consent.ts';
+import type { Person } from '../../base/consent.ts';
 import { OmhError } from '../../base/errors.ts';
 import { plainLine } from '../../base/text/plain-text.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
@@ -28,14 +28,14 @@ export interface Card extends Particulars {
   readonly editable: boolean;
 }
 
-/** How the person spoke. A key cannot come from an agent; a command can, and is checked. */
-export interface Voice {
-  readonly via: 'key' | 'command';
+/** Who decides, where, and why. */
+export interface Decider {
+  readonly person: Person;
   readonly cwd: string;
   readonly reason?: string | undefined;
 }
 
-export interface Approval extends Voice {
+export interface Approval extends Decider {
   /** The card that the person saw. If it has changed since, the yes does not hold. */
   readonly shown?: Card;
   /** Leaves in force what the card lists as in conflict. */
@@ -72,15 +72,15 @@ export function approve(queue: ReviewQueue, id: string, approval: Approval): str
   });
 }
 
-export function refuse(queue: ReviewQueue, id: string, voice: Voice): string {
-  return decide(queue, id, voice, 'refuse', (_candidate, reason) => {
+export function refuse(queue: ReviewQueue, id: string, decider: Decider): string {
+  return decide(queue, id, decider, 'refuse', (_candidate, reason) => {
     queue.record(id, { verdict: 'refused', at: queue.now(), reason });
     return `Refused ${id}.`;
   });
 }
 
-export function defer(queue: ReviewQueue, id: string, voice: Voice, days: number = DEFAULT_DEFER_DAYS): string {
-  return decide(queue, id, voice, 'defer', (_candidate, reason) => {
+export function defer(queue: ReviewQueue, id: string, decider: Decider, days: number = DEFAULT_DEFER_DAYS): string {
+  return decide(queue, id, decider, 'defer', (_candidate, reason) => {
     const at = queue.now();
     queue.record(id, { verdict: 'deferred', at, reason, until: at + days * DAY_MS });
     return `Deferred ${id} for ${days} ${days === 1 ? 'day' : 'days'}.`;
@@ -88,8 +88,8 @@ export function defer(queue: ReviewQueue, id: string, voice: Voice, days: number
 }
 
 /** Rewords a candidate. It still waits for its yes. */
-export function revise(queue: ReviewQueue, id: string, text: string, voice: Voice): string {
-  return decide(queue, id, voice, 'edit', (candidate) => {
+export function revise(queue: ReviewQueue, id: string, text: string, decider: Decider): string {
+  return decide(queue, id, decider, 'edit', (candidate) => {
     const content = reviewerOf(candidate).revise?.(candidate, text);
     if (!content) throw new OmhError(`A ${candidate.kind} is not edited here.`, 'Edit its file.');
     queue.edit(id, content);
@@ -107,11 +107,10 @@ const stakes = ({ candidate, conflicts }: Card): string => JSON.stringify([candi
 function decide(
   queue: ReviewQueue,
   id: string,
-  { via, reason, cwd }: Voice,
+  { reason, cwd }: Decider,
   action: string,
   act: (candidate: Candidate, reason: string | null) => string,
 ): string {
-  if (via === 'command') requirePerson(`${action} a candidate`);
   return queue.log.transaction(() => {
     const candidate = queue.find(id);
     const status = statusOf(candidate, queue.now());

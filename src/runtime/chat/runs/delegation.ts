@@ -1,6 +1,7 @@
 import { OmhError } from '../../base/errors.ts';
-import { accept } from '../../engine/control.ts';
+import { startUnasked } from '../../engine/control.ts';
 import { singleLaneRun } from '../../engine/definitions/definition.ts';
+
 import { driverPid, standingOf } from '../../engine/standing.ts';
 import { findRun, listRuns, StoredRun, storeRun } from '../../engine/store.ts';
 import { untilRest } from '../../engine/wait.ts';
@@ -83,7 +84,7 @@ async function delegate(
     throw new OmhError(`${limits.parallel} delegations are running already.`, 'Wait for one of them.');
   }
   const run = storeRun(log, { ...created, limits: { ...limits, usd } });
-  accept(run);
+  startUnasked(run);
   return { run: run.id, status: 'running' };
 }
 

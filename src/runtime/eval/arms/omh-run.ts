@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { requirePerson } from '../../base/consent.ts';
 import { OmhError } from '../../base/errors.ts';
 import { EventLog } from '../../base/event-log.ts';
 import { makePrivateDir } from '../../base/files/atomic-write.ts';
@@ -91,9 +92,10 @@ async function seeThrough(run: StoredRun, { signal, onCall }: Assignment): Promi
       if (event.type === 'called') onCall(event);
     }
   };
+  const person = requirePerson('start an evaluation, which spends money');
   // A run outlives its window. This one must not go on spending after the evaluation was killed.
   const { release } = endWithThisProcess(() => {
-    accept(run);
+    accept(run, person);
     return { pid: driverPid(run.state) ?? undefined };
   });
   try {
@@ -101,7 +103,7 @@ async function seeThrough(run: StoredRun, { signal, onCall }: Assignment): Promi
     for (;;) {
       await untilRest(run, { onEvent: countCalls, or: needsUs });
       if (signal.aborted || each.questions.length === 0 || driverPid(run.state) === null) break;
-      answer(run, LANE, 'no');
+      answer(run, LANE, 'no', person);
     }
     if (each.parkedUntil !== null) {
       throw new OmhError("omh's lane has met a usage limit.", 'Wait for the limit to lift.');

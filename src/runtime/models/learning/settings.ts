@@ -18,6 +18,6 @@ export function readLearningSettings(): LearningSettings {
   return readJsonFile(settingsPath(), SETTINGS) ?? SETTINGS.parse({});
 }
 
-export function saveLearningSettings(settings: LearningSettings): void {
-  writeJsonFile(settingsPath(), settings);
+export function writeLearningSettings(changes: Partial<LearningSettings>): void {
+  writeJsonFile(settingsPath(), { ...readLearningSettings(), ...changes });
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { requirePerson } from '../../base/consent.ts';
+import type { Person } from '../../base/consent.ts';
 import { sha256 } from '../../base/digest.ts';
 import { writeAtomically } from '../../base/files/atomic-write.ts';
 import { statePath } from '../../base/paths.ts';
@@ -22,8 +22,7 @@ export function isTrusted(repository: Repository, settings: ProjectSettings): bo
 }
 
 /** Records the user's yes. Show them the settings first. */
-export function trustSettings(repository: Repository, settings: ProjectSettings): void {
-  requirePerson("trust a repository's settings");
+export function trustSettings(repository: Repository, settings: ProjectSettings, _person: Person): void {
   const record = {
     version: 1,
     repository: repository.commonDir,

@@ -3,7 +3,7 @@ import type { HudSession } from '../protocol.ts';
 import type { HudState } from '../store.ts';
 
 /** What overlays work with. They draw from the state as it is now, so they follow a run while they are open. */
-export interface Desk {
+export interface OverlayContext {
   readonly log: EventLog;
   readonly session: HudSession;
   state(): HudState;

@@ -4,7 +4,7 @@ import { callsModel, onlyReads } from '../../../runtime/reflexes/format/describe
 import type { Reflex } from '../../../runtime/reflexes/format/reflex.ts';
 import type { Library } from '../../../runtime/reflexes/library.ts';
 
-export function habitsHere(): { queue: ReviewQueue; library: Library } {
+export function reflexesHere(): { queue: ReviewQueue; library: Library } {
   const queue = openQueue();
   return { queue, library: libraryWithSuggestions(queue, process.cwd()) };
 }

@@ -1,18 +1,18 @@
 import { requirePerson } from '../../../runtime/base/consent.ts';
 import { InputError, OmhError } from '../../../runtime/base/errors.ts';
 import { approve } from '../../../runtime/chat/inbox/decide.ts';
-import { type Leave, proposeReflex, withdrawConsent } from '../../../runtime/reflexes/consent.ts';
+import { type Permission, proposeReflex, withdrawConsent } from '../../../runtime/reflexes/consent.ts';
 import { syncCronJobs } from '../../../runtime/reflexes/cron.ts';
 import { describeReflex } from '../../../runtime/reflexes/format/describe.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
 import { canPrompt, confirm } from '../../prompts.ts';
-import { habitsHere, summaryOf } from './habits-here.ts';
+import { reflexesHere, summaryOf } from './here.ts';
 
 /** Shows what the yes covers, and records it in the review queue in place of any earlier one. */
-export async function giveLeave(leave: Leave, { args: [name = ''], flags }: Invocation): Promise<void> {
-  requirePerson('approve a reflex');
-  const { queue, library } = habitsHere();
+export async function permit(leave: Permission, { args: [name = ''], flags }: Invocation): Promise<void> {
+  const person = requirePerson('approve a reflex');
+  const { queue, library } = reflexesHere();
   const reflex = library.get(name);
   if (leave === 'practice' && reflex.messages.length === 0) {
     throw new InputError(
@@ -27,7 +27,7 @@ export async function giveLeave(leave: Leave, { args: [name = ''], flags }: Invo
   const said = queue.log.transaction(() => {
     const { id } = proposeReflex(queue, reflex, leave, { by: 'user', session: null });
     withdrawConsent(queue, reflex, 'A later yes took its place.', id);
-    return approve(queue, id, { via: 'command', cwd: process.cwd() });
+    return approve(queue, id, { person, cwd: process.cwd() });
   });
   await syncCronJobs(queue, reflex.name);
   const cron = leave === 'act' && reflex.schedule ? '\nIts cron job fires while `hermes gateway` runs.' : '';
