@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, type Help } from 'commander';
 import { EXIT, InputError } from '../runtime/base/errors.ts';
 import { packagePath } from '../runtime/base/paths.ts';
 import { readSettings } from '../runtime/base/settings.ts';
 import { didYouMean } from '../runtime/base/text/words.ts';
+import { wrapText } from '../runtime/base/text/wrap.ts';
 import { COMMON_FLAGS, type CommandSpec, wordsOf } from './command.ts';
 import { COMMANDS } from './commands/table.ts';
 import { complete } from './complete.ts';
-import { HELP_LAYOUT, headingOf, rankOf } from './help.ts';
+import { widthOf } from './output.ts';
 
 const overview = (hotkey: string): string => `
 Without a command, omh opens the chat. Arguments after -- go to Hermes:
@@ -132,4 +133,30 @@ function currentHotkey(): string {
   } catch {
     return 'the hotkey';
   }
+}
+
+const HEADINGS: Readonly<Record<string, readonly string[]>> = {
+  'Getting started:': ['demo', 'setup', 'doctor'],
+  'Starting work:': ['run', 'ulw', 'workflows', 'coding'],
+  'Following a run:': ['runs', 'show', 'accept', 'answer', 'steer', 'takeover', 'retry', 'resume', 'cancel'],
+  'Finishing:': ['land', 'clean', 'cost'],
+  'Your project:': ['trust', 'gate', 'guards', 'uml'],
+  'What omh knows:': ['memory', 'habits', 'skills', 'embeddings'],
+  'Settings and upkeep:': ['theme', 'settings', 'model-chains', 'eval', 'completions', 'update', 'uninstall'],
+};
+const ORDER = Object.values(HEADINGS).flat();
+
+const headingOf = (name: string): string | undefined =>
+  Object.keys(HEADINGS).find((heading) => HEADINGS[heading]?.includes(name));
+
+/** Commander's help, made to fit 80 columns: a list names each command, and its own help has the arguments. */
+const HELP_LAYOUT: Partial<Help> = {
+  subcommandTerm: (command: Command) => command.name(),
+  formatItem: (term, termWidth, description) =>
+    wrapText(`  ${term.padEnd(termWidth)}  ${description}`, widthOf(process.stdout)),
+};
+
+/** Commander lists commands, and their headings, in the order in which they were defined. */
+function rankOf(name: string): number {
+  return ORDER.includes(name) ? ORDER.indexOf(name) : ORDER.length;
 }

@@ -1,7 +1,7 @@
-// What the terminal host and the HUD's worker say to each other. PTY bytes never come this way.
 import type { Terminal } from '../runtime/hermes/breadcrumb.ts';
 import type { GatewayState } from '../runtime/hermes/shared-gateway.ts';
-import type { Key } from './key.ts';
+
+// What the terminal host and the HUD's worker say to each other. PTY bytes never come this way.
 
 export interface HudSession {
   readonly channel: string;
@@ -53,3 +53,10 @@ export type FromHud =
   /** This omh command gets the terminal until it ends. */
   | { readonly type: 'lend'; readonly words: readonly string[] }
   | { readonly type: 'bell' };
+
+/** A key press, named the same whichever way the terminal encoded it: `up`, `enter`, `ctrl+]`, `t`, `paste`. */
+export interface Key {
+  readonly name: string;
+  /** What it types, if anything. */
+  readonly text: string;
+}

@@ -1,10 +1,10 @@
 import type { Todo } from '../runtime/base/todo.ts';
 import type { LaneRow } from '../runtime/engine/lane-row.ts';
+import { wrapped } from './overlays/overlay.ts';
 import type { HudSession } from './protocol.ts';
 import type { HudState } from './store.ts';
 import { dockLines } from './views/dock-lines.ts';
 import type { Span } from './views/line.tsx';
-import { reportLines } from './views/report-lines.ts';
 import { type Status, statusLine } from './views/status-line.ts';
 import { isSettled, todoLines } from './views/todo-lines.ts';
 
@@ -80,4 +80,15 @@ export function layOut(
   const list = todo ? todoLines(todo, spare - Math.min(lanes.length, Math.ceil(spare / 2)), look) : [];
   const dock = dockLines(lanes, cols, spare - list.length, look);
   return { above: [...news, ...list], below: [statusLine(status, cols, look), ...dock] };
+}
+
+const MAX_ROWS = 10;
+
+/** A report, or as much of its start as fits and the way to the rest. */
+function reportLines(report: string, cols: number, room: number, hotkey: string): Span[][] {
+  const rows = Math.min(room, MAX_ROWS);
+  if (rows < 1 || cols < 1) return [];
+  const lines = wrapped(report, cols);
+  if (lines.length <= rows) return lines;
+  return [...lines.slice(0, rows - 1), [{ text: `${hotkey} then r shows the whole report`, tone: 'accent' }]];
 }

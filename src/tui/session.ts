@@ -13,11 +13,9 @@ import { startCrashGuard } from './outer/crash-guard.ts';
 import type { Keyboard } from './outer/keyboard.ts';
 import { OuterModes } from './outer/modes.ts';
 import { Queries } from './outer/queries.ts';
-import { windowSize } from './outer/window.ts';
-import { writeToTerminal as write } from './outer/write.ts';
+import { type Size, windowSize, writeToTerminal as write } from './outer/window.ts';
 import { childRows } from './paint/compose.ts';
 import { Display } from './paint/display.ts';
-import type { Size } from './size.ts';
 
 const FATAL_SIGNALS = ['SIGTERM', 'SIGHUP', 'SIGINT', 'SIGQUIT'] as const;
 /** Hermes takes an Enter within 50 ms of text as a newline. */

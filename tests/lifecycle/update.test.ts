@@ -4,8 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../src/runtime/base/paths.ts';
 import { findInstallation } from '../../src/runtime/lifecycle/update/installation.ts';
-import { parseSource } from '../../src/runtime/lifecycle/update/source.ts';
-import { planUpgrade } from '../../src/runtime/lifecycle/update/upgrade.ts';
+import { parseSource, planUpgrade } from '../../src/runtime/lifecycle/update/upgrade.ts';
 import { copyPackage } from '../support/package-copy.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 

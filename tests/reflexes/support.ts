@@ -4,7 +4,7 @@ import { personAtKeys } from '../../src/runtime/base/consent.ts';
 import { EventLog } from '../../src/runtime/base/event-log.ts';
 
 import { approve } from '../../src/runtime/chat/inbox/decide.ts';
-import { ReviewQueue } from '../../src/runtime/knowledge/inbox/queue.ts';
+import { Inbox } from '../../src/runtime/knowledge/inbox/queue.ts';
 import { proposeReflex } from '../../src/runtime/reflexes/consent.ts';
 import { openLibrary } from '../../src/runtime/reflexes/library.ts';
 import { sandbox } from '../support/test-sandbox.ts';
@@ -15,7 +15,7 @@ export const sh = (command, rest = {}) => ({ do: 'terminal', with: { command }, 
 export function habits() {
   const box = sandbox();
   const clock = { ahead: 0 };
-  const queue = new ReviewQueue(new EventLog(), () => Date.now() + clock.ahead);
+  const queue = new Inbox(new EventLog(), () => Date.now() + clock.ahead);
   box.onDispose(() => queue.log.close());
   const pathOf = (name) => join(box.omhHome, 'terminal', 'habits', `${name}.yaml`);
   const get = (name) => openLibrary(box.project).get(name);

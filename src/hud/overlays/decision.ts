@@ -12,11 +12,9 @@ import {
   type StoredRun,
 } from '../../runtime/engine/control.ts';
 import type { Waiting } from '../../runtime/engine/watch.ts';
-import type { OverlayContext } from './context.ts';
-import { isCancel, type Overlay } from './overlay.ts';
+import { isCancel, type Overlay, type OverlayContext, wrapped } from './overlay.ts';
 import { Pager } from './pager.ts';
 import { TextPrompt } from './text-prompt.ts';
-import { wrapped } from './wrapped.ts';
 
 /** A choice that takes time gives a promise of what there is to say afterwards. */
 type Choice = readonly [key: string, label: string, act: (person: Person) => unknown];

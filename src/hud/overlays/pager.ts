@@ -1,4 +1,4 @@
-import type { Key } from '../key.ts';
+import type { Key } from '../protocol.ts';
 import type { Span } from '../views/line.tsx';
 
 /** Scrolls lines. One that starts at the end stays there as lines are added, until the reader moves up. */

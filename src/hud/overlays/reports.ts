@@ -1,7 +1,5 @@
-import type { OverlayContext } from './context.ts';
-import { isCancel, type Overlay } from './overlay.ts';
+import { isCancel, type Overlay, type OverlayContext, wrapped } from './overlay.ts';
 import { Pager } from './pager.ts';
-import { wrapped } from './wrapped.ts';
 
 /** The reports that a shared gateway left to this window, newest first. */
 export function reportsPage(context: OverlayContext): Overlay {

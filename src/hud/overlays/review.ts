@@ -1,14 +1,12 @@
 import { personAtKeys } from '../../runtime/base/consent.ts';
 import { describeError } from '../../runtime/base/errors.ts';
 import { approve, type Card, cardOf, defer, refuse, revise } from '../../runtime/chat/inbox/decide.ts';
-import { openQueue } from '../../runtime/knowledge/inbox/queue.ts';
+import { openInbox } from '../../runtime/knowledge/inbox/queue.ts';
 import { findProject } from '../../runtime/knowledge/memory/places.ts';
-import type { Key } from '../key.ts';
+import type { Key } from '../protocol.ts';
 import type { Span } from '../views/line.tsx';
-import { cardLines } from './card-lines.ts';
-import { isCancel, type Overlay } from './overlay.ts';
-import { dropsInput, type Input, typeInto } from './typing.ts';
-import { wrapped } from './wrapped.ts';
+import { isCancel, type Overlay, wrapped } from './overlay.ts';
+import { dropsInput, type Input, typeInto } from './text-prompt.ts';
 
 export interface ReviewOptions {
   /** The candidate to show first. */
@@ -23,7 +21,7 @@ const SCROLL: Readonly<Record<string, number>> = { up: -1, down: 1, pageup: -10,
 
 /** The cards that wait in the project at `cwd`, one at a time. One key settles a card and brings the next. */
 export function reviewOverlay(cwd: string, { first, back = () => null, onOutcome }: ReviewOptions = {}): Overlay {
-  const queue = openQueue();
+  const queue = openInbox();
   const { home } = findProject(cwd);
   let card: Card | null = null;
   let position = 0;
@@ -135,4 +133,15 @@ export function reviewOverlay(cwd: string, { first, back = () => null, onOutcome
   };
   show(first);
   return overlay;
+}
+
+function cardLines({ candidate, source, details, conflicts }: Card, cols: number): Span[][] {
+  return [
+    ...wrapped(candidate.text, cols, { bold: true }),
+    [],
+    ...conflicts.flatMap(({ id, text }) =>
+      wrapped(`Conflicts with ${id}, and retires it: ${text}`, cols, { tone: 'error' }),
+    ),
+    ...[`From ${source}`, ...details].flatMap((detail) => wrapped(detail, cols, { tone: 'dim' })),
+  ];
 }

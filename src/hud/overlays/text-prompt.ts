@@ -1,8 +1,7 @@
 import { cellsOf } from '../../runtime/base/text/cells.ts';
-import type { Key } from '../key.ts';
 import { CARET_CELL } from '../look.ts';
+import type { Key } from '../protocol.ts';
 import type { Span } from '../views/line.tsx';
-import { dropsInput, type Input, typeInto } from './typing.ts';
 
 /** One line of typing at the foot of an overlay. */
 export class TextPrompt {
@@ -34,4 +33,33 @@ export class TextPrompt {
     this.input = typeInto(this.input, key);
     return this;
   }
+}
+
+/** A line being typed, split at the cursor. */
+export interface Input {
+  readonly before: string;
+  readonly after: string;
+}
+
+const graphemes = new Intl.Segmenter();
+const letterAt = (text: string, index: number): string => graphemes.segment(text).containing(index)?.segment ?? '';
+
+/** Unlike `isCancel`, this leaves `q` to be typed. */
+export const dropsInput = ({ name }: Key): boolean => name === 'escape' || name === 'ctrl+c';
+
+/** The line after a key, with the keys that a shell's prompt has. */
+export function typeInto({ before, after }: Input, { name, text }: Key): Input {
+  const last = letterAt(before, before.length - 1);
+  const next = letterAt(after, 0);
+  const shortened = before.slice(0, before.length - last.length);
+  if (name === 'backspace') return { before: shortened, after };
+  if (name === 'delete') return { before, after: after.slice(next.length) };
+  if (name === 'left') return { before: shortened, after: last + after };
+  if (name === 'right') return { before: before + next, after: after.slice(next.length) };
+  if (name === 'home' || name === 'ctrl+a') return { before: '', after: before + after };
+  if (name === 'end' || name === 'ctrl+e') return { before: before + after, after: '' };
+  if (name === 'ctrl+u') return { before: '', after };
+  if (name === 'ctrl+k') return { before, after: '' };
+  if (name === 'ctrl+w') return { before: before.replace(/\S*\s*$/, ''), after };
+  return { before: before + text.replace(/\s+/g, ' '), after };
 }

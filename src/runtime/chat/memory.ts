@@ -4,7 +4,7 @@ import { plainLine } from '../base/text/plain-text.ts';
 import type { RunEvent } from '../engine/state/events.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { isBackgroundReview } from '../hermes/bridge/hooks.ts';
-import { ReviewQueue } from '../knowledge/inbox/queue.ts';
+import { Inbox } from '../knowledge/inbox/queue.ts';
 import { findProject, memoryDir } from '../knowledge/memory/places.ts';
 import { REMEMBER_TOOL } from '../knowledge/memory/tool-schema.ts';
 
@@ -16,10 +16,10 @@ const hasMemory = (cwd: string): boolean => [findProject(cwd).home, null].some((
 /** Search, YAML and the thesaurus load only for a user who has something to recall or propose. */
 export function memoryFeatures(): BridgeFeature[] {
   const reported = new Set<string>();
-  let queue: ReviewQueue | undefined;
+  let queue: Inbox | undefined;
 
-  function queueOf({ log }: BridgeContext): ReviewQueue {
-    queue ??= new ReviewQueue(log);
+  function queueOf({ log }: BridgeContext): Inbox {
+    queue ??= new Inbox(log);
     return queue;
   }
 

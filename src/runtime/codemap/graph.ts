@@ -1,3 +1,5 @@
+import { groupBy } from '../base/collections.ts';
+
 /** How one file depends on another, from the tightest bond to the loosest. */
 export const IMPORT_KINDS = ['static', 'reexport', 'require', 'lazy', 'dynamic', 'type', 'test', 'mod'] as const;
 export type ImportKind = (typeof IMPORT_KINDS)[number];
@@ -83,3 +85,26 @@ export const linkKey = ({ from, to }: Link): string => `${from}\0${to}`;
 
 /** By code unit, so that the order is the same in every locale. */
 export const byText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** A link between two groups of files, and the edges that make it. */
+export interface Bundle extends Link {
+  readonly edges: readonly Edge[];
+}
+
+/** The graph one level up. `groupOf` also gets the file at the other end; a file without a group drops out. */
+export function liftEdges(
+  edges: readonly Edge[],
+  groupOf: (file: string, other: string) => string | undefined,
+): Bundle[] {
+  const bundles = groupBy(edges, (edge) => {
+    const [from, to] = [groupOf(edge.from, edge.to), groupOf(edge.to, edge.from)];
+    return from === undefined || to === undefined || from === to ? '' : `${from}\0${to}`;
+  });
+  bundles.delete('');
+  return [...bundles]
+    .sort(([a], [b]) => byText(a, b))
+    .map(([key, edges]) => {
+      const [from = '', to = ''] = key.split('\0');
+      return { from, to, edges };
+    });
+}

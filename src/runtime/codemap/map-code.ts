@@ -4,10 +4,18 @@ import { groupBy, memoize, sum } from '../base/collections.ts';
 import { errorCode, InputError } from '../base/errors.ts';
 import { findCycles } from './analysis/cycles.ts';
 import { rankFindings } from './analysis/findings.ts';
-import { liftEdges } from './analysis/lift.ts';
-import { byText, type CodeMap, type Edge, type FileFacts, IMPORT_KINDS, isDependency, linkKey } from './graph.ts';
+import {
+  byText,
+  type CodeMap,
+  type Edge,
+  type FileFacts,
+  IMPORT_KINDS,
+  isDependency,
+  type LanguageName,
+  liftEdges,
+  linkKey,
+} from './graph.ts';
 import type { Import, Language } from './languages/language.ts';
-import { isTest, languageOf } from './sources/classify.ts';
 import { listFiles, type Selection } from './sources/list-files.ts';
 import { SourceTree } from './sources/source-tree.ts';
 
@@ -91,3 +99,20 @@ function factsOf(path: string, tree: SourceTree): FileFacts {
   const lines = tree.lines.get(join(tree.root, path)) ?? 0;
   return { language: languageOf(path) ?? 'JavaScript', lines, test: isTest(path) };
 }
+
+const FILE_ENDINGS: readonly (readonly [RegExp, LanguageName])[] = [
+  [/\.(?:[cm]?ts|tsx)$/, 'TypeScript'],
+  [/(?<![.-]min|\.pnp|\.pnp\.loader)\.(?:[cm]?js|jsx|vue|svelte)$/, 'JavaScript'],
+  [/\.pyi?$/, 'Python'],
+  // The go command does not look in testdata either.
+  [/^(?!(?:.*\/)?testdata\/).*\.go$/s, 'Go'],
+  [/\.rs$/, 'Rust'],
+];
+const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|__mocks__|e2e|benches)\//;
+const TEST_FILE = /[._](?:test|spec)\.\w+$|(?:^|\/)(?:test_[^/]*\.py|conftest\.py|tests\.(?:py|rs))$/;
+
+function languageOf(path: string): LanguageName | undefined {
+  return FILE_ENDINGS.find(([pattern]) => pattern.test(path))?.[1];
+}
+
+const isTest = (path: string): boolean => TEST_FOLDER.test(path) || TEST_FILE.test(path);

@@ -1,7 +1,7 @@
 import type { Person } from '../base/consent.ts';
 import { OmhError } from '../base/errors.ts';
 import { type Candidate, type Content, isOpen, type Source, statusOf } from '../knowledge/inbox/candidate.ts';
-import type { ReviewQueue } from '../knowledge/inbox/queue.ts';
+import type { Inbox } from '../knowledge/inbox/queue.ts';
 import { findProject } from '../knowledge/memory/places.ts';
 import { describeReflex } from './format/describe.ts';
 import type { Reflex } from './format/reflex.ts';
@@ -28,15 +28,15 @@ const contentKey = ({ key }: Reflex, leave: Permission): string => `${leave}:${k
 const identityOf = (reflex: Reflex, leave: Permission) =>
   ({ kind: 'reflex', project: reflex.project, key: contentKey(reflex, leave) }) as const;
 
-export function reflexCandidates(queue: ReviewQueue, project: string | null): Candidate<ReflexBody>[] {
+export function reflexCandidates(queue: Inbox, project: string | null): Candidate<ReflexBody>[] {
   return queue.all(project, 'reflex') as Candidate<ReflexBody>[];
 }
 
-export const candidateFor = (queue: ReviewQueue, reflex: Reflex, leave: Permission): Candidate | undefined =>
+export const candidateFor = (queue: Inbox, reflex: Reflex, leave: Permission): Candidate | undefined =>
   queue.lookUp(identityOf(reflex, leave));
 
 /** The reflexes at `cwd`, and with them the suggestions that are still open. */
-export function libraryWithSuggestions(queue: ReviewQueue, cwd: string): Library {
+export function libraryWithSuggestions(queue: Inbox, cwd: string): Library {
   const drafts = reflexCandidates(queue, findProject(cwd).home).flatMap((candidate): Draft[] => {
     const { name, draft } = candidate.body;
     return draft && isOpen(statusOf(candidate, queue.now())) ? [{ name, text: draft.text }] : [];
@@ -44,7 +44,7 @@ export function libraryWithSuggestions(queue: ReviewQueue, cwd: string): Library
   return openLibrary(cwd, drafts);
 }
 
-export function standingOf(queue: ReviewQueue, reflex: Reflex): Standing {
+export function standingOf(queue: Inbox, reflex: Reflex): Standing {
   if (queue.hasConsent(identityOf(reflex, 'act'))) return 'approved';
   if (queue.hasConsent(identityOf(reflex, 'practice'))) return 'practising';
   if (reflex.origin === 'suggestion') return 'suggested';
@@ -54,7 +54,7 @@ export function standingOf(queue: ReviewQueue, reflex: Reflex): Standing {
 
 /** Puts this content to the person. One that they refused comes back only if they ask, or `reopens` says so. */
 export function proposeReflex(
-  queue: ReviewQueue,
+  queue: Inbox,
   reflex: Reflex,
   leave: Permission,
   source: Source,
@@ -77,7 +77,7 @@ export function proposeReflex(
 
 /** Takes back every yes that a reflex of this name was given, but `keep`. Returns how many there were. */
 export function withdrawConsent(
-  queue: ReviewQueue,
+  queue: Inbox,
   reflex: Pick<Reflex, 'name' | 'project'>,
   reason: string,
   keep?: string,
@@ -96,7 +96,7 @@ export function requireHarmless(reflex: Reflex, isHarmless: boolean, _person: Pe
   );
 }
 
-function approvalsOf(queue: ReviewQueue, { name, project }: Pick<Reflex, 'name' | 'project'>): Candidate[] {
+function approvalsOf(queue: Inbox, { name, project }: Pick<Reflex, 'name' | 'project'>): Candidate[] {
   return reflexCandidates(queue, project).filter(
     (each) => each.body.name === name && statusOf(each, queue.now()) === 'approved',
   );

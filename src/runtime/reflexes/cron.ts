@@ -14,7 +14,7 @@ import { noteCreation } from '../hermes/footprint.ts';
 import { hermesHome } from '../hermes/home.ts';
 import { requireHermes } from '../hermes/locate.ts';
 import { OFFLINE_ENV } from '../hermes/offline-env.ts';
-import type { ReviewQueue } from '../knowledge/inbox/queue.ts';
+import type { Inbox } from '../knowledge/inbox/queue.ts';
 import { claim } from './claim.ts';
 import { standingOf } from './consent.ts';
 import type { Reflex, Schedule } from './format/reflex.ts';
@@ -31,7 +31,7 @@ const scriptPrefix = (): string => `omh-reflex-${digest(omhHome()).slice(0, 6)}-
 const scriptOf = ({ key }: Reflex): string => `${scriptPrefix()}${key.slice(0, 16)}.sh`;
 
 /** Removes the jobs whose yes no longer holds, and gives the reflex `name` its job if it is approved and has none. */
-export function syncCronJobs(queue: ReviewQueue, name?: string): Promise<void> {
+export function syncCronJobs(queue: Inbox, name?: string): Promise<void> {
   return exclusively(queue.log, async () => {
     const scheduled = openLibrary(homedir()).reflexes.filter(
       (reflex) => reflex.schedule && standingOf(queue, reflex) === 'approved',

@@ -8,7 +8,7 @@ import { serveLane } from '../hermes/bridge/serve.ts';
 import { OFFLINE_ENV } from '../hermes/offline-env.ts';
 import { programCommand, usersHermes } from '../hermes/programs.ts';
 import { sessionPluginEnv } from '../hermes/session-plugin.ts';
-import type { ReviewQueue } from '../knowledge/inbox/queue.ts';
+import type { Inbox } from '../knowledge/inbox/queue.ts';
 import type { Reflex } from './format/reflex.ts';
 import { type Errand, perform } from './perform.ts';
 import { hermesHands } from './walk/hands.ts';
@@ -19,7 +19,7 @@ import type { Outcome, Walked } from './walk/outcome.ts';
 const OF_ANOTHER_SESSION = /^(?:HERMES_(?:SESSION_\w+|GATEWAY_SESSION|EXEC_ASK|INTERACTIVE)|OMH_CHANNEL|TERMINAL_CWD)$/;
 
 /** Walks a reflex outside any chat, in a Hermes that has tools, hooks and omh's guards, and no agent. */
-export async function performAlone(queue: ReviewQueue, reflex: Reflex, errand: Errand): Promise<Outcome> {
+export async function performAlone(queue: Inbox, reflex: Reflex, errand: Errand): Promise<Outcome> {
   bindInputs(reflex, errand.inputs);
   const cwd = reflex.folder ?? process.cwd();
   if (!existsSync(cwd)) throw new InputError(`${reflex.path}: folder: ${cwd} does not exist.`, 'Correct that field.');

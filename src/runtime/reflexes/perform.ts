@@ -1,4 +1,4 @@
-import type { ReviewQueue } from '../knowledge/inbox/queue.ts';
+import type { Inbox } from '../knowledge/inbox/queue.ts';
 import { startInBackground } from '../system/processes/in-background.ts';
 import { claim } from './claim.ts';
 import { candidateFor, REST_REASON, withdrawConsent } from './consent.ts';
@@ -20,7 +20,7 @@ export interface Errand {
 }
 
 /** Walks a reflex that has leave to run, keeps its trace, and puts it to rest if it keeps failing. */
-export async function perform(queue: ReviewQueue, reflex: Reflex, errand: Errand, hands: Hands): Promise<Walked> {
+export async function perform(queue: Inbox, reflex: Reflex, errand: Errand, hands: Hands): Promise<Walked> {
   const { start, dry } = errand;
   const values = bindInputs(reflex, errand.inputs);
   const journal = new Journal(queue.log, reflex);
@@ -48,7 +48,7 @@ export async function perform(queue: ReviewQueue, reflex: Reflex, errand: Errand
 
 const isError = ({ cause }: Trace): boolean => cause === 'error' || cause === 'budget' || cause === 'approval';
 
-function putToRest(queue: ReviewQueue, reflex: Reflex, journal: Journal): boolean {
+function putToRest(queue: Inbox, reflex: Reflex, journal: Journal): boolean {
   const yes = candidateFor(queue, reflex, 'act')?.decisions.at(-1);
   if (yes?.verdict !== 'approved') return false;
   const sinceYes = journal.traces().filter(({ at, key, dry }) => at >= yes.at && key === reflex.key && !dry);

@@ -1,4 +1,4 @@
-import type { ReviewQueue } from '../knowledge/inbox/queue.ts';
+import type { Inbox } from '../knowledge/inbox/queue.ts';
 import { proposeReflex } from './consent.ts';
 import { isRead } from './format/readers.ts';
 import type { Reflex, ToolCall } from './format/reflex.ts';
@@ -20,7 +20,7 @@ function gist({ tool, args }: ToolCall): string {
 }
 
 /** Records whether the agent did as the reflex would have. After enough agreement, the reflex is put to the person. */
-export function judgeRehearsal(queue: ReviewQueue, { reflex, planned, seen }: Rehearsal, session: string): void {
+export function judgeRehearsal(queue: Inbox, { reflex, planned, seen }: Rehearsal, session: string): void {
   const [plannedGists, seenGists] = [planned.map(gist), seen.map(gist)];
   const agreed =
     planned.length > 0 &&

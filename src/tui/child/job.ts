@@ -1,5 +1,5 @@
 import type { IPty } from '@lydell/node-pty';
-import type { Size } from '../size.ts';
+import type { Size } from '../outer/window.ts';
 import { directWriter, spawnPty } from './pty.ts';
 
 /** The OSC number of the shell's reports. */

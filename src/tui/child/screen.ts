@@ -1,8 +1,7 @@
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm, { type Terminal } from '@xterm/headless';
+import type { Size } from '../outer/window.ts';
 import { isBlank, type Row } from '../row.ts';
-import type { Size } from '../size.ts';
-import { findPromptBlock } from './prompt-block.ts';
 import { RowReader, style } from './row-reader.ts';
 import { type Core, coreOf, PARSER_GROUND } from './xterm-internals.ts';
 
@@ -207,4 +206,19 @@ export class ChildScreen {
     }
     for (; this.firstOwned < this.topLine; this.firstOwned++) this.outbox.push(this.rowAt(this.firstOwned));
   }
+}
+
+/** Hermes's input grows to eight rows; an attachment bar may stand above it. */
+const REACH = 12;
+const RULE = /^(?:\x1b\[[\d;]*m|─)+$/;
+const STATUS_BAR = / [⚕☤] /;
+
+/** The first row of Hermes's prompt: the full-width rule above the cursor, or the status bar on it. */
+function findPromptBlock(rows: readonly Row[], cursorRow: number, cols: number): number | null {
+  for (let at = cursorRow - 1; at >= Math.max(0, cursorRow - REACH); at--) {
+    const row = rows[at];
+    if (!row || row.width < cols - 1 || row.wrapped || !RULE.test(row.text)) continue;
+    return STATUS_BAR.test(rows[at - 1]?.text ?? '') ? at - 1 : at;
+  }
+  return null;
 }

@@ -1,4 +1,4 @@
-import type { Key } from '../../hud/key.ts';
+import type { Key } from '../../hud/protocol.ts';
 
 const BY_FINAL: Readonly<Record<string, string>> = {
   A: 'up',

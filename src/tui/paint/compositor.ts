@@ -2,8 +2,8 @@ import { EMPTY_FRAME, type HudFrame } from '../../hud/protocol.ts';
 import type { Outer } from '../child/forwarding.ts';
 import type { Job } from '../child/job.ts';
 import type { ChildScreen, ChildView } from '../child/screen.ts';
+import type { Size } from '../outer/window.ts';
 import { BLANK, isBlank, type Row } from '../row.ts';
-import type { Size } from '../size.ts';
 import { childRows, compose, hudRoom } from './compose.ts';
 import { Painter } from './painter.ts';
 

@@ -2,12 +2,9 @@ import type { HudFrame } from '../../hud/protocol.ts';
 import type { Outer } from '../child/forwarding.ts';
 import type { Job } from '../child/job.ts';
 import type { ChildScreen } from '../child/screen.ts';
-import { windowSize } from '../outer/window.ts';
-import type { Size } from '../size.ts';
+import { type Size, windowSize } from '../outer/window.ts';
 import { Compositor, type CompositorEvents } from './compositor.ts';
-import { staysInRow } from './echo.ts';
-import { Flood, isPlain } from './flood.ts';
-import { keepHeapSmall } from './heap.ts';
+import { Flood, isPlain, keepHeapSmall } from './flood.ts';
 import { Pacer } from './pacer.ts';
 
 const SHOW_CURSOR = '\x1b[?25h';
@@ -208,3 +205,15 @@ export class Display {
 }
 
 const sameSize = (a: Size, b: Size): boolean => a.cols === b.cols && a.rows === b.rows;
+
+/** Text, and the sequences that stay within one row: colours, erasing, moving sideways, and how the cursor shows. */
+const WITHIN_ROW = /^(?:[^\x00-\x07\x09-\x0c\x0e-\x1f\x7f-\x9f]|\x1b\[(?:[\d;]*m|\d*[DK]|\?(?:7|12|25)[hl]))*$/;
+const SEQUENCE = /\x1b\[[\d;?]*\w/g;
+const MAX_LENGTH = 200;
+
+/** Whether this output, written at `col`, can touch nothing but its own row. A key's echo is like that. */
+function staysInRow(data: string, col: number, cols: number): boolean {
+  if (data.length > MAX_LENGTH || !WITHIN_ROW.test(data)) return false;
+  // No character takes more cells than bytes.
+  return col + Buffer.byteLength(data.replace(SEQUENCE, '')) < cols;
+}

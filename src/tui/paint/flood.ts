@@ -1,3 +1,6 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+
 /** Anything but text, tabs, line ends and colours. */
 const NOT_PLAIN = /[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]|\x1b(?!\[[\d;:]*(?:m|$)|$)/;
 const STYLE = /\x1b\[[\d;:]*m/g;
@@ -49,4 +52,25 @@ export class Flood {
       this.carried = (reset < 0 ? [...this.carried, ...styles] : styles).slice(-MAX_CARRIED_STYLES);
     }
   }
+}
+
+const COLLECT_EVERY_CHARS = 16e6;
+
+let collect: (() => void) | undefined;
+let sinceCollection = 0;
+
+/**
+ * V8 answers a stream of short-lived strings by growing its heap, and keeps what it grew. The host holds next to
+ * nothing, so it stays small instead. The flags are set at the first flood: at start they would void Node's code cache.
+ */
+export function keepHeapSmall(chars: number): void {
+  if (!collect) {
+    setFlagsFromString('--semi-space-growth-factor=1');
+    setFlagsFromString('--expose-gc');
+    collect = runInNewContext('gc') as () => void;
+  }
+  sinceCollection += chars;
+  if (sinceCollection < COLLECT_EVERY_CHARS) return;
+  sinceCollection = 0;
+  collect();
 }

@@ -1,5 +1,5 @@
+import type { Size } from '../outer/window.ts';
 import { BLANK, type Row } from '../row.ts';
-import type { Size } from '../size.ts';
 
 /** A row that holds someone else's text, such as the shell's. It is never rewritten, only scrolled away. */
 const FOREIGN: Row = { text: '\0', width: 0 };

@@ -6,7 +6,7 @@ import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { DAY_MS } from '../../../src/runtime/base/time.ts';
 import { approve, cardOf, defer, refuse, revise } from '../../../src/runtime/chat/inbox/decide.ts';
 import type { Candidate } from '../../../src/runtime/knowledge/inbox/candidate.ts';
-import { ReviewQueue } from '../../../src/runtime/knowledge/inbox/queue.ts';
+import { Inbox } from '../../../src/runtime/knowledge/inbox/queue.ts';
 import { watchReviews } from '../../../src/runtime/knowledge/inbox/watch.ts';
 import { proposeTerm } from '../../../src/runtime/knowledge/memory/term-reviewer.ts';
 import { readTerms } from '../../../src/runtime/knowledge/memory/terms.ts';
@@ -16,7 +16,7 @@ function open() {
   const box = sandbox();
   const { project } = box;
   const clock = { now: Date.now() };
-  const queue = new ReviewQueue(new EventLog(), () => clock.now);
+  const queue = new Inbox(new EventLog(), () => clock.now);
   onTestFinished(() => queue.log.close());
   const propose = (name: string, session = 's1') =>
     proposeTerm(queue, project, { name, aliases: [], meaning: `what ${name} means` }, { by: 'agent', session })

@@ -3,7 +3,7 @@ import { personAtKeys } from '../../../src/runtime/base/consent.ts';
 import { EventLog } from '../../../src/runtime/base/event-log.ts';
 
 import { approve } from '../../../src/runtime/chat/inbox/decide.ts';
-import { ReviewQueue } from '../../../src/runtime/knowledge/inbox/queue.ts';
+import { Inbox } from '../../../src/runtime/knowledge/inbox/queue.ts';
 import { type Draft, proposeMemory } from '../../../src/runtime/knowledge/memory/capture/propose.ts';
 import { buildPack } from '../../../src/runtime/knowledge/memory/pack.ts';
 import { searchRecords } from '../../../src/runtime/knowledge/memory/recall.ts';
@@ -15,7 +15,7 @@ export function memoryBox() {
   const box = sandbox();
   const cwd = box.project;
   const clock = { now: Date.now() };
-  const queue = new ReviewQueue(new EventLog(), () => clock.now);
+  const queue = new Inbox(new EventLog(), () => clock.now);
   onTestFinished(() => queue.log.close());
   const decider = { person: personAtKeys(), cwd };
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { NO_SKILL, trainingExamples } from '../../../scripts/skill-router/examples.ts';
-import { contradicts } from '../../../src/runtime/knowledge/memory/claim.ts';
 import { buildPack } from '../../../src/runtime/knowledge/memory/pack.ts';
 import { dataLines, lexicon } from '../../../src/runtime/knowledge/memory/search/lexicon.ts';
 import { SearchIndex } from '../../../src/runtime/knowledge/memory/search/search-index.ts';
+import { contradicts } from '../../../src/runtime/knowledge/memory/statements.ts';
 import { sandbox } from '../../support/test-sandbox.ts';
 import { ranksOf, recallSet, shareInTop } from './recall-set.ts';
 

@@ -6,7 +6,7 @@ import { textDigestOf } from '../../../scripts/skill-router/prototypes.ts';
 import { train } from '../../../scripts/skill-router/train.ts';
 import { catalogNames } from '../../../src/runtime/knowledge/skills/catalog.ts';
 import { openLibrary } from '../../../src/runtime/knowledge/skills/library.ts';
-import { meaningsOf } from '../../../src/runtime/knowledge/skills/retrieval/glossary.ts';
+import { meaningsOf } from '../../../src/runtime/knowledge/skills/retrieval/features.ts';
 import { shippedModel } from '../../../src/runtime/knowledge/skills/retrieval/model.ts';
 import { shippedPrototypes } from '../../../src/runtime/knowledge/skills/retrieval/prototypes.ts';
 import { stemOf, wordsOf } from '../../../src/runtime/knowledge/skills/retrieval/words.ts';

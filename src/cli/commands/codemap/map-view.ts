@@ -1,12 +1,11 @@
 import detected, { Chalk } from 'chalk';
 import { cellsOf, padding } from '../../../runtime/base/text/cells.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
-import { listNames } from '../../../runtime/base/text/words.ts';
+import { counted, listNames } from '../../../runtime/base/text/words.ts';
 import { outgoing } from '../../../runtime/codemap/analysis/cycles.ts';
 import type { CodeMap, Finding } from '../../../runtime/codemap/graph.ts';
 import type { Arrow, Overview } from '../../../runtime/codemap/views/overview.ts';
 import { headlineOf, shortenPath, shortNames, verdictOf } from '../../../runtime/codemap/views/summary.ts';
-import { counted } from '../../../runtime/codemap/wording.ts';
 
 const chalk = process.env.NO_COLOR ? new Chalk({ level: 0 }) : detected;
 

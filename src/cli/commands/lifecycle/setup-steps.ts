@@ -19,7 +19,7 @@ import { hasOriginalPlugin, installedPluginDir } from '../../../runtime/hermes/o
 import { isOwnFolder } from '../../../runtime/hermes/plugin-folder.ts';
 import { hasSharedGateway, RESTART_GATEWAY } from '../../../runtime/hermes/shared-gateway.ts';
 import { installModel, modelStatus } from '../../../runtime/knowledge/embeddings/install.ts';
-import { openQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { openInbox } from '../../../runtime/knowledge/inbox/queue.ts';
 import { hasOriginalMemory, importOriginalMemory } from '../../../runtime/knowledge/memory/capture/original.ts';
 import { describeBilling, OWNER_TITLES } from '../../../runtime/models/owners.ts';
 import { formatEntry, MAESTRO_OWNERS } from '../../../runtime/models/routing/chain.ts';
@@ -39,9 +39,9 @@ import { interviewChains } from '../routing/interviews.ts';
 import { hermesSkinName } from '../terminal/theme-list.ts';
 import type { Walk } from './walk.ts';
 
-type Step = (walk: Walk) => Promise<Change[]>;
+type SetupStep = (walk: Walk) => Promise<Change[]>;
 
-export const STEPS: readonly Step[] = [
+export const STEPS: readonly SetupStep[] = [
   hermes,
   plainHermes,
   providers,
@@ -180,7 +180,7 @@ async function originalMemory(walk: Walk): Promise<Change[]> {
   walk.settled.add('original-memory');
   if (!(await walk.confirm('Import what you approved there?', true))) return [];
   const apply = (): string => {
-    const { records, pending, damaged } = importOriginalMemory(openQueue(), process.cwd());
+    const { records, pending, damaged } = importOriginalMemory(openInbox(), process.cwd());
     warnOfDamage(damaged);
     return `Memory: ${records.length} imported, ${pending.length} added for review in \`omh memory\`.`;
   };

@@ -1,13 +1,12 @@
 import { InputError } from '../../../runtime/base/errors.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { cardOf } from '../../../runtime/chat/inbox/decide.ts';
-import { openQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { openInbox } from '../../../runtime/knowledge/inbox/queue.ts';
 import { type Captured, proposeMemory } from '../../../runtime/knowledge/memory/capture/propose.ts';
 import { RECORD_TYPES } from '../../../runtime/knowledge/memory/records/record.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
-import { hint, whoIsCalling } from './caller.ts';
-import { cardText } from './printing.ts';
+import { cardText, hint, whoIsCalling } from './printing.ts';
 
 type Flags = { user: boolean; type: string; file: string; replaces: string; again: boolean };
 
@@ -21,7 +20,7 @@ export function run({ args, flags }: Invocation<Flags>): void {
   }
   const { user: everywhere, file, replaces, again } = flags;
   const cwd = process.cwd();
-  const queue = openQueue();
+  const queue = openInbox();
   const draft = { text: args.join(' '), source: whoIsCalling(), type, everywhere, file, replaces, again };
   const captured = proposeMemory(queue, cwd, draft);
   const card = captured.id && captured.status === 'pending' ? cardOf(queue, queue.find(captured.id), cwd) : null;

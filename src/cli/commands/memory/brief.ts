@@ -1,15 +1,15 @@
 import { plainText } from '../../../runtime/base/text/plain-text.ts';
 import { learnFromRuns } from '../../../runtime/chat/inbox/run-signals.ts';
-import { openQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { openInbox } from '../../../runtime/knowledge/inbox/queue.ts';
 import { briefOf } from '../../../runtime/knowledge/memory/brief.ts';
 import { lineOf, type Recalled } from '../../../runtime/knowledge/memory/recall.ts';
 import { openMemory } from '../../../runtime/knowledge/memory/records/store.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
-import { hint } from './caller.ts';
+import { hint } from './printing.ts';
 
 export function run({ flags }: Invocation): void {
-  const queue = openQueue();
+  const queue = openInbox();
   learnFromRuns(queue);
   const store = openMemory(process.cwd());
   const brief = briefOf(store, queue.now());

@@ -1,6 +1,8 @@
+import { callingChat } from '../../../runtime/base/chat-origin.ts';
+import { isAgent } from '../../../runtime/base/consent.ts';
 import { plainText } from '../../../runtime/base/text/plain-text.ts';
 import type { Card } from '../../../runtime/chat/inbox/decide.ts';
-import { statusOf } from '../../../runtime/knowledge/inbox/candidate.ts';
+import { type Source, statusOf } from '../../../runtime/knowledge/inbox/candidate.ts';
 import { progress } from '../../output.ts';
 
 export function cardJson({ candidate, source, details, conflicts }: Card, now: number): object {
@@ -19,4 +21,12 @@ export function cardText({ candidate, source, details, conflicts }: Card): strin
 
 export function warnOfDamage(damaged: readonly string[]): void {
   for (const damage of damaged) progress(`omh: skipped ${damage}`);
+}
+
+/** How a hint spells a command where the person is. */
+export const hint = (words: string): string => `${callingChat() ? '/' : ''}omh memory ${words}`;
+
+export function whoIsCalling(): Source {
+  if (!isAgent()) return { by: 'user', session: null };
+  return { by: 'agent', session: process.env.HERMES_SESSION_ID || null };
 }

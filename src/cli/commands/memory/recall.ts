@@ -1,14 +1,14 @@
-import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { plainLine, plainText } from '../../../runtime/base/text/plain-text.ts';
+import { buildPack, MAX_TOKENS } from '../../../runtime/knowledge/memory/pack.ts';
 import { lineOf, present, searchRecords } from '../../../runtime/knowledge/memory/recall.ts';
 import { openMemory } from '../../../runtime/knowledge/memory/records/store.ts';
 import { readTermsOrDamage } from '../../../runtime/knowledge/memory/terms.ts';
-import type { Invocation } from '../../command.ts';
-import { report } from '../../output.ts';
+import { type Invocation, wholeNumber } from '../../command.ts';
+import { progress, report, reportVerbatim } from '../../output.ts';
 import { embedRecords } from './embed-records.ts';
 import { warnOfDamage } from './printing.ts';
-import { wholeNumber } from './whole-number.ts';
 
-export function run({ args, flags }: Invocation<{ limit: string; archived: boolean }>): void {
+export function showRecall({ args, flags }: Invocation<{ limit: string; archived: boolean }>): void {
   const limit = wholeNumber('--limit', flags.limit ?? '10', 500);
   const store = openMemory(process.cwd());
   const { terms, damage } = readTermsOrDamage(process.cwd());
@@ -25,4 +25,12 @@ export function run({ args, flags }: Invocation<{ limit: string; archived: boole
     { records },
     () => records.map((each) => `${plainLine(each.id)}  ${plainLine(lineOf(each))}`).join('\n') || 'No record matches.',
   );
+}
+
+export function showPack({ args, flags }: Invocation): void {
+  embedRecords(openMemory(process.cwd()));
+  const pack = buildPack(args.join(' '), process.cwd(), Date.now());
+  warnOfDamage(pack.damaged);
+  reportVerbatim(flags, pack, () => plainText(pack.text ?? 'The pack is empty.'));
+  if (pack.text && !flags.json) progress(`About ${pack.tokens} of ${MAX_TOKENS} tokens.`);
 }

@@ -1,18 +1,17 @@
 import { requirePerson } from '../../../runtime/base/consent.ts';
 import { cardOf } from '../../../runtime/chat/inbox/decide.ts';
 import { learnFromRuns } from '../../../runtime/chat/inbox/run-signals.ts';
-import { openQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { openInbox } from '../../../runtime/knowledge/inbox/queue.ts';
 import { findProject } from '../../../runtime/knowledge/memory/places.ts';
 import type { Invocation } from '../../command.ts';
 import { hasTerminal } from '../../framed.ts';
 import { progress, report } from '../../output.ts';
-import { hint } from './caller.ts';
-import { cardJson, cardText } from './printing.ts';
+import { cardJson, cardText, hint } from './printing.ts';
 
 /** The cards one by one, or all of them in print where there is no terminal to take keys. */
 export async function run({ flags }: Invocation): Promise<void> {
   const cwd = process.cwd();
-  const queue = openQueue();
+  const queue = openInbox();
   learnFromRuns(queue);
   const pending = queue.pending(findProject(cwd).home);
   if (pending.length > 0 && hasTerminal() && !flags.json) return reviewByKey(cwd);

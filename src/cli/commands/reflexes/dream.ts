@@ -1,7 +1,7 @@
 import { personAtShell } from '../../../runtime/base/consent.ts';
 import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
-import { ReviewQueue } from '../../../runtime/knowledge/inbox/queue.ts';
+import { Inbox } from '../../../runtime/knowledge/inbox/queue.ts';
 import { dream } from '../../../runtime/reflexes/dream/dream.ts';
 import { isDreamOn } from '../../../runtime/reflexes/dream/nights.ts';
 import type { Invocation } from '../../command.ts';
@@ -20,7 +20,7 @@ export async function run({ args: [state], flags }: Invocation): Promise<void> {
     return;
   }
 
-  const { sessions, proposed } = dream(new ReviewQueue(log), process.cwd());
+  const { sessions, proposed } = dream(new Inbox(log), process.cwd());
   const suggestions = proposed.map(({ id, kind, text, body, source }) => {
     return { id, kind, name: (body as { name: string }).name, text, evidence: source.detail };
   });

@@ -1,7 +1,9 @@
 import { requirePerson } from '../../../runtime/base/consent.ts';
 import { InputError, OmhError } from '../../../runtime/base/errors.ts';
-import { approve } from '../../../runtime/chat/inbox/decide.ts';
-import { type Permission, proposeReflex, withdrawConsent } from '../../../runtime/reflexes/consent.ts';
+import { approve, refuse } from '../../../runtime/chat/inbox/decide.ts';
+import { isOpen, statusOf } from '../../../runtime/knowledge/inbox/candidate.ts';
+import { findProject } from '../../../runtime/knowledge/memory/places.ts';
+import { candidateFor, type Permission, proposeReflex, withdrawConsent } from '../../../runtime/reflexes/consent.ts';
 import { syncCronJobs } from '../../../runtime/reflexes/cron.ts';
 import { describeReflex } from '../../../runtime/reflexes/format/describe.ts';
 import type { Invocation } from '../../command.ts';
@@ -32,4 +34,24 @@ export async function permit(leave: Permission, { args: [name = ''], flags }: In
   await syncCronJobs(queue, reflex.name);
   const cron = leave === 'act' && reflex.schedule ? '\nIts cron job fires while `hermes gateway` runs.' : '';
   report(flags, summaryOf(queue, reflex), () => said + cron);
+}
+
+export const approveReflex = (invocation: Invocation): Promise<void> => permit('act', invocation);
+
+export const practiseReflex = (invocation: Invocation): Promise<void> => permit('practice', invocation);
+
+export async function revokeReflex({ args: [name = ''], flags }: Invocation): Promise<void> {
+  const { queue, library } = reflexesHere();
+  const cwd = process.cwd();
+  // By name alone, so that it also works once the file is damaged or gone.
+  let revoked = withdrawConsent(queue, { name, project: findProject(cwd).home }, 'Revoked.') > 0;
+  const waiting = revoked ? undefined : candidateFor(queue, library.get(name), 'act');
+  if (waiting && isOpen(statusOf(waiting, queue.now()))) {
+    refuse(queue, waiting.id, { person: requirePerson('refuse a candidate'), cwd });
+    revoked = true;
+  }
+  await syncCronJobs(queue);
+  report(flags, { name, revoked }, () =>
+    revoked ? `${name} will not start by itself.` : `${name} had no yes to take back.`,
+  );
 }

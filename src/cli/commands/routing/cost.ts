@@ -1,15 +1,27 @@
 import { InputError } from '../../../runtime/base/errors.ts';
 import { withLog } from '../../../runtime/base/event-log.ts';
 import { readSettings } from '../../../runtime/base/settings.ts';
-import { parseName } from '../../../runtime/base/text/words.ts';
-import { readLedger } from '../../../runtime/models/cost/ledger.ts';
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
+import { formatTokens, parseName } from '../../../runtime/base/text/words.ts';
+import { costOf, totalTokens } from '../../../runtime/base/usage.ts';
+import { describeSpend } from '../../../runtime/models/cost/describe-spend.ts';
+import { type DatedCall, readLedger } from '../../../runtime/models/cost/ledger.ts';
 import { priceCall, readPrices } from '../../../runtime/models/cost/prices.ts';
-import { GROUPINGS, type Grouping, startOfLastDays, tally, tallyBy } from '../../../runtime/models/cost/summary.ts';
+import {
+  GROUPINGS,
+  type Grouping,
+  startOfLastDays,
+  type Tally,
+  tally,
+  tallyBy,
+} from '../../../runtime/models/cost/summary.ts';
 import { readLearned } from '../../../runtime/models/learning/lessons.ts';
 import { readLearningSettings } from '../../../runtime/models/learning/settings.ts';
+import { MODEL_PRICES } from '../../../runtime/models/routing/files/formats.ts';
+import { pathOf } from '../../../runtime/models/routing/files/shared-file.ts';
+import { alignColumns } from '../../columns.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
-import { costAsText, tallyAsJson } from './cost-view.ts';
 import { learningAsJson, learningAsText } from './learning-view.ts';
 
 const SHOWN_BY_DEFAULT: Grouping[] = ['day', 'model', 'category'];
@@ -40,4 +52,55 @@ export function run({ flags }: Invocation<{ by: string; days: string; run: strin
 function parseDays(text: string): number {
   if (/^[1-9]\d{0,4}$/.test(text)) return Number(text);
   throw new InputError(`--days is "${text}".`, 'Give a whole number of days; 1 is today.');
+}
+
+const BAR_CELLS = 16;
+const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
+
+function tallyAsJson({ name, calls, usage, spend }: Tally): Record<string, unknown> {
+  const { usd, source } = costOf(spend);
+  // Sums of floats gather noise far below a cent.
+  const rounded = usd === null ? null : Number(usd.toFixed(10));
+  return { name, usd: rounded, source, unpriced: spend.calls.unknown, calls, sources: spend.calls, usage };
+}
+
+/** One table with a section for each grouping. Bars show dollars, or tokens when no call has a price. */
+function costAsText(calls: readonly DatedCall[], groupings: readonly Grouping[], ascii: boolean): string {
+  const total = tally('Total', calls);
+  const inDollars = total.spend.usd > 0;
+  const size = ({ spend, usage }: Tally): number => (inDollars ? spend.usd : totalTokens(usage));
+
+  const rows = groupings.flatMap((grouping) => {
+    const tallies = tallyBy(grouping, calls);
+    const largest = tallies.reduce((most, each) => Math.max(most, size(each)), 0);
+    const header = [`By ${grouping}`, 'Calls', 'Fresh', 'Cached', 'Output', 'Cost', inDollars ? '' : 'Tokens'];
+    return [header, ...tallies.map((each) => [...figures(each), bar(size(each) / largest, ascii)]), []];
+  });
+  return [...alignColumns([...rows, figures(total)], [1, 2, 3, 4]), ...footnotes(calls, total)].join('\n');
+}
+
+function figures({ name, calls, usage, spend }: Tally): string[] {
+  return [name, String(calls), ...[usage.input, usage.cached, usage.output].map(formatTokens), describeSpend(spend)];
+}
+
+function bar(share: number, ascii: boolean): string {
+  const eighths = share > 0 ? Math.max(1, Math.round(share * BAR_CELLS * 8)) : 0;
+  if (ascii) return '#'.repeat(Math.ceil(eighths / 8));
+  return '█'.repeat(Math.floor(eighths / 8)) + EIGHTHS[eighths % 8];
+}
+
+function footnotes(calls: readonly DatedCall[], { spend }: Tally): string[] {
+  const count = (n: number): string => (n === 1 ? '1 call' : `${n} calls`);
+  const unpriced = new Set(calls.filter(({ cost }) => cost.source === 'unknown').map(({ model }) => model));
+  const notes: string[] = [];
+  if (spend.calls.subscription > 0)
+    notes.push('', `On a subscription, and not in the total: ${count(spend.calls.subscription)}.`);
+  if (unpriced.size > 0) {
+    notes.push(
+      '',
+      `Unpriced, and not in the total: ${count(spend.calls.unknown)} to ${plainLine([...unpriced].join(', '))}.`,
+      `Add a price in ${pathOf(MODEL_PRICES)}.`,
+    );
+  }
+  return notes;
 }

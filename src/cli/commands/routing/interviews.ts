@@ -10,9 +10,10 @@ import { overviewOf } from '../../../runtime/models/routing/overview.ts';
 import { suggestProviders, withAliasTargets } from '../../../runtime/models/routing/provider-suggestions.ts';
 import { loadRouting } from '../../../runtime/models/routing/settings.ts';
 import { alignColumns } from '../../columns.ts';
+import type { Invocation } from '../../command.ts';
 import { progress } from '../../output.ts';
 import { ask, canPrompt, confirm } from '../../prompts.ts';
-import { chainsAsText } from './chain-view.ts';
+import { chainsAsText, showChains, showMaestro } from './show.ts';
 
 interface Answers {
   /** Take every default without asking. */
@@ -66,4 +67,15 @@ export async function interviewChains(owner: Owner, save: typeof saveChain = sav
 function requireAnswers(yes: boolean | undefined, effect: string): void {
   if (yes || canPrompt()) return;
   throw new InputError('The interview needs a terminal to ask in.', `Run it in one, or add --yes to ${effect}.`);
+}
+
+export async function chainsInterview({ flags }: Invocation): Promise<void> {
+  await interviewProviders(flags);
+  if (!flags.yes) await interviewChains('hermes');
+  showChains({ flags });
+}
+
+export async function maestroInterview({ flags }: Invocation): Promise<void> {
+  await interviewMaestro(flags);
+  showMaestro({ flags });
 }

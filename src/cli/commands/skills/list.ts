@@ -3,7 +3,7 @@ import type { Skill } from '../../../runtime/knowledge/skills/skill.ts';
 import { alignColumns } from '../../columns.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
-import { libraryHere } from './library-here.ts';
+import { libraryHere } from './look-up.ts';
 
 export function run({ flags }: Invocation): void {
   const skills = libraryHere().all();

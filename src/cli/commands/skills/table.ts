@@ -12,14 +12,14 @@ export const SKILL_COMMANDS: readonly CommandSpec[] = [
     usage: 'skills show <name>',
     summary: 'print one skill',
     example: 'omh skills show code-review',
-    load: () => import('./show.ts'),
+    load: async () => ({ run: (await import('./look-up.ts')).showSkill }),
   },
   {
     usage: 'skills match [text...]',
     summary: 'name the skills that a request would get',
     example: 'omh skills match "the pod restarts every few minutes"',
     flags: { '--lines': 'match each line of stdin, a JSON string, and print one result a line' },
-    load: () => import('./match.ts'),
+    load: async () => ({ run: (await import('./look-up.ts')).matchSkills }),
   },
   {
     usage: 'skills auto [state]',

@@ -36,3 +36,7 @@ export function formatUsd(usd: number): string {
   if (usd < 0.0001) return '<$0.0001';
   return `$${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
 }
+
+/** `1 file`, `1,204 files`. */
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;

@@ -10,7 +10,7 @@ import {
   isOpen,
   statusOf,
 } from '../../knowledge/inbox/candidate.ts';
-import type { ReviewQueue } from '../../knowledge/inbox/queue.ts';
+import type { Inbox } from '../../knowledge/inbox/queue.ts';
 import type { Particulars, Reviewer } from '../../knowledge/inbox/reviewer.ts';
 import { memoryReviewer } from '../../knowledge/memory/memory-reviewer.ts';
 import { termReviewer } from '../../knowledge/memory/term-reviewer.ts';
@@ -44,7 +44,7 @@ export interface Approval extends Decider {
   readonly replaces?: readonly string[];
 }
 
-export function cardOf(queue: ReviewQueue, candidate: Candidate, cwd: string): Card {
+export function cardOf(queue: Inbox, candidate: Candidate, cwd: string): Card {
   const reviewer = reviewerOf(candidate);
   return {
     candidate,
@@ -56,7 +56,7 @@ export function cardOf(queue: ReviewQueue, candidate: Candidate, cwd: string): C
 }
 
 /** The one way by which any candidate comes into force. Returns what happened, for the person. */
-export function approve(queue: ReviewQueue, id: string, approval: Approval): string {
+export function approve(queue: Inbox, id: string, approval: Approval): string {
   return decide(queue, id, approval, 'approve', (candidate, reason) => {
     const { cwd, shown, keepBoth } = approval;
     const card = cardOf(queue, candidate, cwd);
@@ -72,14 +72,14 @@ export function approve(queue: ReviewQueue, id: string, approval: Approval): str
   });
 }
 
-export function refuse(queue: ReviewQueue, id: string, decider: Decider): string {
+export function refuse(queue: Inbox, id: string, decider: Decider): string {
   return decide(queue, id, decider, 'refuse', (_candidate, reason) => {
     queue.record(id, { verdict: 'refused', at: queue.now(), reason });
     return `Refused ${id}.`;
   });
 }
 
-export function defer(queue: ReviewQueue, id: string, decider: Decider, days: number = DEFAULT_DEFER_DAYS): string {
+export function defer(queue: Inbox, id: string, decider: Decider, days: number = DEFAULT_DEFER_DAYS): string {
   return decide(queue, id, decider, 'defer', (_candidate, reason) => {
     const at = queue.now();
     queue.record(id, { verdict: 'deferred', at, reason, until: at + days * DAY_MS });
@@ -88,7 +88,7 @@ export function defer(queue: ReviewQueue, id: string, decider: Decider, days: nu
 }
 
 /** Rewords a candidate. It still waits for its yes. */
-export function revise(queue: ReviewQueue, id: string, text: string, decider: Decider): string {
+export function revise(queue: Inbox, id: string, text: string, decider: Decider): string {
   return decide(queue, id, decider, 'edit', (candidate) => {
     const content = reviewerOf(candidate).revise?.(candidate, text);
     if (!content) throw new OmhError(`A ${candidate.kind} is not edited here.`, 'Edit its file.');
@@ -105,7 +105,7 @@ export function cleanReason(reason: string | undefined): string | null {
 const stakes = ({ candidate, conflicts }: Card): string => JSON.stringify([candidate.key, candidate.text, conflicts]);
 
 function decide(
-  queue: ReviewQueue,
+  queue: Inbox,
   id: string,
   { reason, cwd }: Decider,
   action: string,

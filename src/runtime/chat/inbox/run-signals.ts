@@ -3,7 +3,7 @@ import { maskSecrets } from '../../base/text/secrets.ts';
 import { listNames } from '../../base/text/words.ts';
 import type { RunEvent, Verdict } from '../../engine/state/events.ts';
 import type { Receipt } from '../../evidence/receipt.ts';
-import type { ReviewQueue } from '../../knowledge/inbox/queue.ts';
+import type { Inbox } from '../../knowledge/inbox/queue.ts';
 import { proposeMemory } from '../../knowledge/memory/capture/propose.ts';
 import { findProject } from '../../knowledge/memory/places.ts';
 
@@ -26,7 +26,7 @@ type Cursor = { readonly type: 'read'; readonly seq: number };
 type Failed = { readonly type: 'failed'; readonly run: string; readonly texts: readonly string[] };
 
 /** Proposes what the runs that stopped since the last call have taught. */
-export function learnFromRuns(queue: ReviewQueue): void {
+export function learnFromRuns(queue: Inbox): void {
   const { log } = queue;
   const events = log.read<RunEvent>(RUNS, log.read<Cursor>(CURSOR).at(-1)?.event.seq);
   const stopped = events.filter(({ event }) => event.type === 'driver-left');
@@ -41,7 +41,7 @@ export function learnFromRuns(queue: ReviewQueue): void {
   log.replace<Cursor>(CURSOR, { type: 'read', seq });
 }
 
-function learnFromRun(queue: ReviewQueue, events: readonly RunEvent[]): void {
+function learnFromRun(queue: Inbox, events: readonly RunEvent[]): void {
   const [created] = events;
   if (created?.type !== 'run-created') return;
   const { id, repository } = created.spec;

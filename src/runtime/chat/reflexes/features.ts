@@ -2,7 +2,7 @@ import { chatFolder } from '../../hermes/bridge/conversation.ts';
 import type { BridgeContext, BridgeFeature, Caller, Tool } from '../../hermes/bridge/feature.ts';
 import { isBackgroundReview } from '../../hermes/bridge/hooks.ts';
 import { statusOf } from '../../knowledge/inbox/candidate.ts';
-import { ReviewQueue } from '../../knowledge/inbox/queue.ts';
+import { Inbox } from '../../knowledge/inbox/queue.ts';
 import { findProject } from '../../knowledge/memory/places.ts';
 import { claimTonight } from '../../reflexes/dream/nights.ts';
 import type { Arguments } from '../../reflexes/format/reflex.ts';
@@ -18,11 +18,11 @@ const inChat = () => import('./in-chat.ts');
 
 export function habitFeatures(): BridgeFeature[] {
   const rehearsals = new Map<string, Rehearsal>();
-  let queue: ReviewQueue | undefined;
+  let queue: Inbox | undefined;
   let dreamTimer: NodeJS.Timeout | undefined;
 
-  function queueOf({ log }: BridgeContext): ReviewQueue {
-    queue ??= new ReviewQueue(log);
+  function queueOf({ log }: BridgeContext): Inbox {
+    queue ??= new Inbox(log);
     return queue;
   }
 

@@ -2,7 +2,7 @@ import { OmhError } from '../../base/errors.ts';
 import { isInside } from '../../engine/store.ts';
 import { chatFolder } from '../../hermes/bridge/conversation.ts';
 import type { BridgeContext, Caller } from '../../hermes/bridge/feature.ts';
-import type { ReviewQueue } from '../../knowledge/inbox/queue.ts';
+import type { Inbox } from '../../knowledge/inbox/queue.ts';
 import { openLibrary as openSkills } from '../../knowledge/skills/library.ts';
 import { isRouterOn } from '../../knowledge/skills/switch.ts';
 import { proposeReflex, type Standing, standingOf } from '../../reflexes/consent.ts';
@@ -21,7 +21,7 @@ export { judgeRehearsal } from '../../reflexes/practice.ts';
 const INVOKED_SKILL = /^\[IMPORTANT: The user has invoked the "([^"]+)" skill/;
 
 export interface Chat {
-  readonly queue: ReviewQueue;
+  readonly queue: Inbox;
   readonly context: BridgeContext;
   readonly caller: Caller;
   readonly session: string;

@@ -1,12 +1,19 @@
 import { dirname } from 'node:path';
 import { groupBy, sum } from '../../base/collections.ts';
 import { sha256 } from '../../base/digest.ts';
-import { listNames } from '../../base/text/words.ts';
-import { byText, type CodeMap, type Edge, type Finding, isDependency, runsAtLoad } from '../graph.ts';
-import { counted } from '../wording.ts';
+import { counted, listNames } from '../../base/text/words.ts';
+import {
+  type Bundle,
+  byText,
+  type CodeMap,
+  type Edge,
+  type Finding,
+  isDependency,
+  liftEdges,
+  runsAtLoad,
+} from '../graph.ts';
 import { cheapestCut, costOf } from './cut.ts';
 import { findCycles, linksWithin, loopThrough, outgoing } from './cycles.ts';
-import { type Bundle, liftEdges } from './lift.ts';
 
 type Graph = Pick<CodeMap, 'edges' | 'cycles' | 'files'>;
 type Draft = Omit<Finding, 'severity'>;

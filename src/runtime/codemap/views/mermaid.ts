@@ -1,5 +1,5 @@
 import { mermaidLabel } from '../../base/text/plain-text.ts';
-import { counted } from '../wording.ts';
+import { counted } from '../../base/text/words.ts';
 import type { Overview } from './overview.ts';
 
 /** Beyond this many, arrows that others imply are left out. */

@@ -1,8 +1,7 @@
 import { groupBy, sum } from '../../base/collections.ts';
 import { cheapestCut, costOf } from '../analysis/cut.ts';
 import { findCycles, linksWithin, outgoing } from '../analysis/cycles.ts';
-import { liftEdges } from '../analysis/lift.ts';
-import { byText, type CodeMap, isDependency, type Link } from '../graph.ts';
+import { byText, type CodeMap, isDependency, type Link, liftEdges } from '../graph.ts';
 import { type Detail, type Group, groupFiles } from './grouping.ts';
 
 export interface Box extends Group {

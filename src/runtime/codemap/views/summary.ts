@@ -1,8 +1,8 @@
 import { groupBy } from '../../base/collections.ts';
 import { cellsOf, truncate } from '../../base/text/cells.ts';
 import { plainLine } from '../../base/text/plain-text.ts';
+import { counted } from '../../base/text/words.ts';
 import type { CodeMap } from '../graph.ts';
-import { counted } from '../wording.ts';
 
 /** The figures under a map's title. */
 export function headlineOf({ modules, edges, packages, files }: CodeMap): string {

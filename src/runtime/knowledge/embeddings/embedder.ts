@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { Encoder, MAX_TOKENS } from './bert/encoder.ts';
 import { OnnxFile } from './bert/onnx-file.ts';
 import { WordPiece } from './bert/word-piece.ts';
-import { isEnglish } from './language.ts';
 import { findModel, VOCABULARY, WEIGHTS } from './model-files.ts';
 
 /** More than the tokens that are read can cover. */
@@ -48,4 +47,21 @@ function load(folder: string): Embedder | null {
 function endsOf(text: string): string {
   if (text.length <= 2 * READ_AT_EACH_END) return text;
   return `${text.slice(0, READ_AT_EACH_END)}\n${text.slice(-READ_AT_EACH_END)}`;
+}
+
+const wordSet = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
+
+const ENGLISH = wordSet('the and of to is are it this that for with on my we i you be not from how what why');
+/** Common in other languages of the Latin script, and rare in English. */
+const FOREIGN =
+  wordSet(`de la le les des du une est et pas pour dans avec sur nous je que qui el los las una es por para
+  con del se en cuando como uma com em nao di che il sono della der das und ist nicht ein eine mit wir ich
+  wird werden auf den dem zu wie het een niet voor och att inte nie jest na yang dan tidak untuk ini bir bu`);
+
+/** The model knows only English. To it, any two texts of another language look alike. */
+function isEnglish(text: string): boolean {
+  const words = text.toLowerCase().match(/[\p{L}\p{M}]+/gu) ?? [];
+  const count = (holds: (word: string) => boolean): number => words.filter(holds).length;
+  const foreign = count((word) => FOREIGN.has(word) || /[^a-z]/.test(word));
+  return words.length > 0 && 2 * foreign <= count((word) => ENGLISH.has(word));
 }

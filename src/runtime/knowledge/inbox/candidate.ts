@@ -30,11 +30,11 @@ export interface Proposal<Body = unknown> extends Content<Body> {
   readonly source: Source;
 }
 
-export type Verdict = 'approved' | 'refused' | 'deferred' | 'withdrawn';
-export type CandidateStatus = Verdict | 'pending' | 'expired';
+export type Ruling = 'approved' | 'refused' | 'deferred' | 'withdrawn';
+export type CandidateStatus = Ruling | 'pending' | 'expired';
 
 export interface Decision {
-  readonly verdict: Verdict;
+  readonly verdict: Ruling;
   readonly at: number;
   readonly reason: string | null;
   /** When a deferred candidate comes back. */

@@ -31,7 +31,7 @@ type Identity = Pick<Proposal, 'kind' | 'project' | 'key'>;
 const identityOf = ({ kind, project, key }: Identity): string => JSON.stringify([kind, project, key]);
 
 /** Everything that was ever put to a person, of every kind. Anyone may propose; `approval/decide.ts` alone says yes. */
-export class ReviewQueue {
+export class Inbox {
   private readonly candidates = new Map<string, Candidate>();
   private readonly ids = new Map<string, string>();
   private seen = 0;
@@ -136,7 +136,7 @@ export class ReviewQueue {
   }
 }
 
-export const openQueue = (): ReviewQueue => new ReviewQueue(new EventLog());
+export const openInbox = (): Inbox => new Inbox(new EventLog());
 
 function apply(before: Candidate | undefined, event: ReviewEvent): Candidate | undefined {
   const { id, at } = event;

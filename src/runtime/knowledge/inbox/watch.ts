@@ -1,10 +1,10 @@
 import { DAY_MS } from '../../base/time.ts';
 import { type Candidate, nextChange } from './candidate.ts';
-import { openQueue } from './queue.ts';
+import { openInbox } from './queue.ts';
 
 /** Tells what waits for review in the project at `home`: at once, and then on each change. Returns the way to stop. */
 export function watchReviews(home: string, onPending: (pending: readonly Candidate[]) => void): () => void {
-  const queue = openQueue();
+  const queue = openInbox();
   let timer: NodeJS.Timeout | undefined;
 
   function tell(): void {

@@ -1,7 +1,7 @@
 import { DAY_MS } from '../../base/time.ts';
-import { repeats } from './claim.ts';
 import { clash, present, type Recalled } from './recall.ts';
 import type { MemoryStore } from './records/store.ts';
+import { repeats } from './statements.ts';
 
 const WARNING_MS = 14 * DAY_MS;
 /** Each record is compared with its nearest few, and only this many of the latest records are. */

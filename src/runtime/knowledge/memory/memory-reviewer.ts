@@ -1,13 +1,13 @@
 import { MASK } from '../../base/text/secrets.ts';
 import { type Candidate, describeSource } from '../inbox/candidate.ts';
 import type { Reviewer } from '../inbox/reviewer.ts';
-import { contradicts, wordingOf } from './claim.ts';
 import { findProject } from './places.ts';
 import { lineOf, present, searchRecords } from './recall.ts';
 import { addRecord, findCurrent } from './records/changes.ts';
 import type { MemoryRecord, RecordType, Scope } from './records/record.ts';
 import { type MemoryStore, openMemory } from './records/store.ts';
 import { screenText } from './screen-text.ts';
+import { contradicts, wordingOf } from './statements.ts';
 
 /** A record that matches this well is shown on the card, as it may be an opposite that words alone do not reveal. */
 const SIMILAR_STRENGTH = 1.5;

@@ -1,9 +1,9 @@
 import { maskSecrets } from '../../base/text/secrets.ts';
-import { contradicts, wordingOf } from './claim.ts';
 import { ageInDays, type MemoryRecord, type Tier, tierOf } from './records/record.ts';
 import type { MemoryStore } from './records/store.ts';
 import { isStale } from './records/tied-file.ts';
 import type { Hit } from './search/search-index.ts';
+import { contradicts, wordingOf } from './statements.ts';
 import { namesOf, type Term } from './terms.ts';
 
 const TIER_WEIGHT: Readonly<Record<Tier, number>> = { active: 1, reference: 0.7, archive: 0.4 };

@@ -1,5 +1,5 @@
 import type { Content, Source } from '../inbox/candidate.ts';
-import type { Proposed, ReviewQueue } from '../inbox/queue.ts';
+import type { Inbox, Proposed } from '../inbox/queue.ts';
 import type { Reviewer } from '../inbox/reviewer.ts';
 import { findProject } from './places.ts';
 import { checkTerm, formatTerm, isSameName, readTerms, type Term, writeTerms } from './terms.ts';
@@ -10,7 +10,7 @@ function contentOf(term: Term): Content<Term> {
 }
 
 /** Puts a term to the person. It reaches the terms file with their yes. */
-export function proposeTerm(queue: ReviewQueue, cwd: string, term: Term, source: Source): Proposed {
+export function proposeTerm(queue: Inbox, cwd: string, term: Term, source: Source): Proposed {
   const content = contentOf(term);
   const isInForce = readTerms(cwd).some((each) => formatTerm(each).toLowerCase() === content.key);
   const proposal = { kind: 'term', project: findProject(cwd).home, source, ...content } as const;

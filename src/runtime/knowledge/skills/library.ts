@@ -1,15 +1,16 @@
 import { InputError } from '../../base/errors.ts';
+import { statePath } from '../../base/paths.ts';
 import { plainLine } from '../../base/text/plain-text.ts';
 import { didYouMean } from '../../base/text/words.ts';
-import { meaningOf } from '../embeddings/embedder.ts';
-import type { MeaningIndex } from '../embeddings/meaning-index.ts';
+import { isReadable, meaningOf } from '../embeddings/embedder.ts';
+import { MeaningIndex } from '../embeddings/meaning-index.ts';
 import { findModel } from '../embeddings/model-files.ts';
 import { catalogNames, readCatalogSkill } from './catalog.ts';
 import { findOwnSkills } from './own-skills.ts';
-import { descriptionIndex } from './retrieval/description-index.ts';
 import { shippedModel } from './retrieval/model.ts';
 import { shippedPrototypes } from './retrieval/prototypes.ts';
 import { type Candidates, type Match, rank } from './retrieval/rank.ts';
+import type { SkillText } from './retrieval/text-match.ts';
 import type { Skill } from './skill.ts';
 
 /** Every skill that applies in one directory: the project's, then the user's, then the catalog's. */
@@ -61,4 +62,18 @@ export function openLibrary(cwd: string): Library {
     },
     meanings: () => (findModel() === undefined ? null : descriptionIndex(candidates().untrained)),
   };
+}
+
+let last: { readonly identity: string; readonly index: MeaningIndex } | undefined;
+
+/** The meanings of skills that have no examples, in their order. It is made again only when they change. */
+function descriptionIndex(skills: readonly SkillText[]): MeaningIndex {
+  const descriptions = skills.map(({ description }) => description);
+  const identity = JSON.stringify([statePath(), descriptions]);
+  if (last?.identity !== identity) {
+    last?.index.close();
+    const texts = descriptions.map((text) => (isReadable(text) ? text : ''));
+    last = { identity, index: new MeaningIndex('skills', texts) };
+  }
+  return last.index;
 }

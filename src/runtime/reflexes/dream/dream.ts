@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { DAY_MS } from '../../base/time.ts';
 import { hermesHome } from '../../hermes/home.ts';
 import { type Candidate, statusOf } from '../../knowledge/inbox/candidate.ts';
-import type { ReviewQueue } from '../../knowledge/inbox/queue.ts';
+import type { Inbox } from '../../knowledge/inbox/queue.ts';
 import { proposeReflex, reflexCandidates } from '../consent.ts';
 import { describeCall } from '../format/describe.ts';
 import { parseReflex } from '../format/parse.ts';
@@ -30,7 +30,7 @@ export interface Dreamt {
 }
 
 /** Looks for routines in Hermes's history and for proven ways in omh's runs. It only suggests, and calls no model. */
-export function dream(queue: ReviewQueue, cwd: string): Dreamt {
+export function dream(queue: Inbox, cwd: string): Dreamt {
   const now = queue.now();
   noteDream(queue.log, now);
   const { sessions, turns } = readHistory(hermesHome(), now - HISTORY_MS);
@@ -48,7 +48,7 @@ function covers(reflex: Reflex, { calls }: Routine): boolean {
   return calls.every((call) => made.includes(describeCall(call)));
 }
 
-function suggest(queue: ReviewQueue, routine: Routine, cwd: string, reflexes: readonly Reflex[]): Candidate | null {
+function suggest(queue: Inbox, routine: Routine, cwd: string, reflexes: readonly Reflex[]): Candidate | null {
   const now = queue.now();
   const earlier = reflexCandidates(queue, null).filter(({ body }) => body.draft);
   if (earlier.filter((each) => statusOf(each, now) === 'pending').length >= MAX_WAITING) return null;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { digest } from '../../base/digest.ts';
 import type { Candidate } from '../../knowledge/inbox/candidate.ts';
-import type { ReviewQueue } from '../../knowledge/inbox/queue.ts';
+import type { Inbox } from '../../knowledge/inbox/queue.ts';
 import { nameFrom } from '../name-from.ts';
 import { describeWay, draftSkill } from './draft-skill.ts';
 import { minedSkillPath, type SkillBody } from './skill-reviewer.ts';
@@ -12,7 +12,7 @@ import { findWays } from './ways.ts';
 const MAX_AT_ONCE = 3;
 
 /** Puts a draft skill to the person for each way of working that was verified again and again. Each is asked once. */
-export function mineSkills(queue: ReviewQueue, since: number): Candidate[] {
+export function mineSkills(queue: Inbox, since: number): Candidate[] {
   const proposed: Candidate[] = [];
   for (const way of findWays(verifiedWork(queue.log, since))) {
     const [{ project }] = way.runs;

@@ -1,5 +1,5 @@
 import { groupBy } from '../../../base/collections.ts';
-import { counted } from '../../wording.ts';
+import { counted } from '../../../base/text/words.ts';
 import type { Arrow, Box, Overview } from '../overview.ts';
 import { shortenPath } from '../summary.ts';
 import { BOX_HEIGHT, type Layout, layOut, type Point } from './layout.ts';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../../../base/paths.ts';
+import { counted } from '../../../base/text/words.ts';
 import type { CodeMap, Finding } from '../../graph.ts';
-import { counted } from '../../wording.ts';
 import type { Overview } from '../overview.ts';
 import { type Content, type Markup, SIGNATURE, tag } from './markup.ts';
 import { COLOUR, FONT } from './style.ts';

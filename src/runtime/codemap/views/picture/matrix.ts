@@ -1,4 +1,4 @@
-import { counted } from '../../wording.ts';
+import { counted } from '../../../base/text/words.ts';
 import type { Box, Overview } from '../overview.ts';
 import { shortNames } from '../summary.ts';
 import { tag } from './markup.ts';

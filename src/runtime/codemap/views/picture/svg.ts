@@ -1,6 +1,6 @@
 import { groupBy } from '../../../base/collections.ts';
+import { counted } from '../../../base/text/words.ts';
 import type { CodeMap, Finding } from '../../graph.ts';
-import { counted } from '../../wording.ts';
 import type { Box, Overview } from '../overview.ts';
 import { headlineOf, verdictOf } from '../summary.ts';
 import { arrowsToDraw, drawDiagram } from './diagram.ts';

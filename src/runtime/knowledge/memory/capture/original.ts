@@ -7,7 +7,7 @@ import { validate } from '../../../base/files/document.ts';
 import { parseJsonDocument } from '../../../base/files/json-document.ts';
 import { readUserText } from '../../../base/files/user-text.ts';
 import { omhHome } from '../../../base/paths.ts';
-import type { ReviewQueue } from '../../inbox/queue.ts';
+import type { Inbox } from '../../inbox/queue.ts';
 import { dayOf, RECORD_TYPES, type Scope } from '../records/record.ts';
 import { writeRecordFile } from '../records/record-file.ts';
 import { openMemory } from '../records/store.ts';
@@ -50,7 +50,7 @@ function originalFiles(cwd: string): [path: string, scope: Scope][] {
 export const hasOriginalMemory = (cwd: string): boolean => originalFiles(cwd).length > 0;
 
 /** Copies the original's approved memory. Its files are only read, and a second import adds nothing. */
-export function importOriginalMemory(queue: ReviewQueue, cwd: string): Imported {
+export function importOriginalMemory(queue: Inbox, cwd: string): Imported {
   requirePerson('import memory');
   const imported: Imported = { records: [], pending: [], damaged: [] };
   const store = openMemory(cwd);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { InputError } from '../../../base/errors.ts';
 import { statusOf } from '../../inbox/candidate.ts';
-import type { ReviewQueue } from '../../inbox/queue.ts';
+import type { Inbox } from '../../inbox/queue.ts';
 import { proposeTerm } from '../term-reviewer.ts';
 import { type Captured, proposeMemory } from './propose.ts';
 
@@ -12,7 +12,7 @@ const optional = z
 const ARGUMENTS = z.object({ text: z.string(), file: optional, replaces: optional, term: optional });
 
 /** What the agent's tool does. All that it can do is ask. */
-export function rememberForAgent(queue: ReviewQueue, cwd: string, session: string, args: unknown): Captured {
+export function rememberForAgent(queue: Inbox, cwd: string, session: string, args: unknown): Captured {
   const { data } = ARGUMENTS.safeParse(args);
   if (!data) throw new InputError('The arguments do not fit.', 'Give `text`, and any others, as strings.');
   const { term, ...draft } = data;

@@ -14,16 +14,16 @@ const NEUTRAL = 0.2;
 const MAX_DOUBT = 0.3;
 const MAX_GLOSSED = 1000;
 
-interface Reading {
+interface ModelInput {
   /** What the model is given. Empty if it could make nothing of the text. */
   readonly english: string;
   readonly isGloss: boolean;
 }
 
-const readings = new WeakMap<object, Reading>();
+const readings = new WeakMap<object, ModelInput>();
 
 /** Korean is read as the English names of its words in the thesaurus. */
-function readingOf(text: string): Reading {
+function readingOf(text: string): ModelInput {
   if (isReadable(text)) return { english: text, isGloss: false };
   const start = text.slice(0, MAX_GLOSSED).normalize('NFC');
   if (!/[가-힣]/.test(start)) return { english: '', isGloss: true };
@@ -35,7 +35,7 @@ function readingOf(text: string): Reading {
 /** What the embedding model adds to the search of some records. */
 export class RecordMeanings {
   readonly index: MeaningIndex;
-  private readonly readings: readonly Reading[];
+  private readonly readings: readonly ModelInput[];
 
   constructor(cacheName: string, records: readonly { readonly text: string }[]) {
     this.readings = records.map((record) => {

@@ -30,7 +30,7 @@ export interface Model {
   readonly postingWeights: Int8Array;
 }
 
-export interface Verdict {
+export interface Prediction {
   /** How likely it is that the request needs a skill. */
   readonly needsSkill: number;
   /** If it does, how likely each of the model's labels is, in their order. */
@@ -52,7 +52,7 @@ export function softmax(logits: readonly number[]): number[] {
   return odds.map((each) => each / total);
 }
 
-export function classify(model: Model, features: Features): Verdict {
+export function classify(model: Model, features: Features): Prediction {
   const { keys, starts, postingLabels, postingWeights, step } = model;
   const logits = [...model.biases];
   let gate = model.gateBias;

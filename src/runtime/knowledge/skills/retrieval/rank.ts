@@ -1,5 +1,5 @@
 import { featuresOf } from './features.ts';
-import { classify, type Model, sigmoid, softmax, type Verdict } from './model.ts';
+import { classify, type Model, type Prediction, sigmoid, softmax } from './model.ts';
 import { classifyMeaning, type Prototypes } from './prototypes.ts';
 import { type SkillText, textScorer } from './text-match.ts';
 
@@ -59,13 +59,13 @@ export function rank(model: Model, candidates: Candidates, request: string, unde
     .map(({ name, score }) => ({ name, score: Number(score.toFixed(3)) }));
 }
 
-type Judgement = Verdict & { readonly loads: boolean };
+type Judgement = Prediction & { readonly loads: boolean };
 
-function judge({ needsSkill, odds }: Verdict): Judgement {
+function judge({ needsSkill, odds }: Prediction): Judgement {
   return { needsSkill, odds, loads: (needsSkill / (1 - needsSkill)) * Math.sqrt(Math.max(...odds)) >= LEAST_NEED };
 }
 
-function judgeWithMeaning(byWords: Verdict, { meaning, prototypes }: Understanding): Judgement {
+function judgeWithMeaning(byWords: Prediction, { meaning, prototypes }: Understanding): Judgement {
   const { need: byMeaning, logits } = classifyMeaning(prototypes, meaning);
   const fused = logits.map((logit, label) => logit + FUSED.words * Math.log(byWords.odds[label] ?? 0));
   const odds = softmax(fused.map((logit) => FUSED.sharpness * logit));

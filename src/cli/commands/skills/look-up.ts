@@ -1,11 +1,23 @@
 import { InputError } from '../../../runtime/base/errors.ts';
-import type { Library } from '../../../runtime/knowledge/skills/library.ts';
+import { plainLine, plainText } from '../../../runtime/base/text/plain-text.ts';
+import { type Library, openLibrary } from '../../../runtime/knowledge/skills/library.ts';
 import type { Invocation } from '../../command.ts';
-import { report } from '../../output.ts';
+import { progress, report, reportVerbatim } from '../../output.ts';
 import { requestsOnStdin } from '../../stdin.ts';
-import { libraryHere } from './library-here.ts';
 
-export async function run({ args, flags }: Invocation<{ lines: boolean }>): Promise<void> {
+/** The current directory's skills. What had to be skipped is named on stderr. */
+export function libraryHere(): Library {
+  const library = openLibrary(process.cwd());
+  for (const problem of library.problems) progress(`omh: skipped ${plainLine(problem)}`);
+  return library;
+}
+
+export function showSkill({ args: [name = ''], flags }: Invocation): void {
+  const skill = libraryHere().get(name);
+  reportVerbatim(flags, skill, () => plainText(`${skill.name}: ${skill.description}\n${skill.path}\n\n${skill.body}`));
+}
+
+export async function matchSkills({ args, flags }: Invocation<{ lines: boolean }>): Promise<void> {
   if (flags.lines && args.length > 0) {
     throw new InputError('--lines reads requests from stdin, but words were given too.', 'Drop one of the two.');
   }

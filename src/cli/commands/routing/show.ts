@@ -1,8 +1,12 @@
+import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import type { Owner } from '../../../runtime/models/owners.ts';
-import { formatEntry } from '../../../runtime/models/routing/chain.ts';
-import type { CategoryOverview } from '../../../runtime/models/routing/overview.ts';
+import { formatEntry, MAESTRO_OWNERS } from '../../../runtime/models/routing/chain.ts';
+import { type CategoryOverview, overviewOf } from '../../../runtime/models/routing/overview.ts';
 import { describeRoute } from '../../../runtime/models/routing/route.ts';
+import { loadRouting } from '../../../runtime/models/routing/settings.ts';
 import { alignColumns } from '../../columns.ts';
+import type { Invocation } from '../../command.ts';
+import { report } from '../../output.ts';
 
 const DEFAULT_COLUMNS = 100;
 const CATEGORY_COLUMNS = 22;
@@ -46,4 +50,37 @@ function wrap(label: string, items: readonly string[]): string[] {
     else lines.push(`${last},`, item);
   }
   return lines;
+}
+
+export function showChains({ flags }: Pick<Invocation, 'flags'>): void {
+  const routing = loadRouting();
+  const overview = overviewOf(routing, 'hermes');
+  const confirmed = Array.from(routing.providers, ([id, kind]) => (id === kind ? id : `${id} (${kind})`));
+  const providers =
+    confirmed.length > 0
+      ? `Providers: ${plainLine(confirmed.join(', '))}`
+      : "No provider is confirmed, so default chains run on Hermes's current model.\nConfirm yours with `omh model-chains interview`.";
+  report(
+    flags,
+    { ...chainsAsJson(overview), providers: Object.fromEntries(routing.providers) },
+    () => `${chainsAsText(overview, 'hermes')}\n\n${providers}`,
+  );
+}
+
+export function showMaestro({ flags }: Pick<Invocation, 'flags'>): void {
+  const routing = loadRouting();
+  const owners = MAESTRO_OWNERS.map((owner) => ({
+    owner,
+    overview: overviewOf(routing, owner),
+    preferred: routing.preferredModels.get(owner) || null,
+  }));
+  const json = owners.map(({ owner, overview, preferred }) => [owner, { ...chainsAsJson(overview), preferred }]);
+  report(flags, { owners: Object.fromEntries(json) }, () =>
+    owners
+      .map(({ owner, overview, preferred }) => {
+        const note = preferred ? `\nWork that names no category runs on ${preferred} (dispatch-models.json).` : '';
+        return chainsAsText(overview, owner) + note;
+      })
+      .join('\n\n'),
+  );
 }

@@ -1,14 +1,26 @@
+import { truncate } from '../../../runtime/base/text/cells.ts';
 import { plainText } from '../../../runtime/base/text/plain-text.ts';
 import { describeReflex } from '../../../runtime/reflexes/format/describe.ts';
 import { Journal, type Trace } from '../../../runtime/reflexes/journal.ts';
 import { alignColumns } from '../../columns.ts';
 import type { Invocation } from '../../command.ts';
-import { report } from '../../output.ts';
+import { progress, report } from '../../output.ts';
 import { reflexesHere, summaryOf } from './here.ts';
+
+export function listReflexes({ flags }: Invocation): void {
+  const { queue, library } = reflexesHere();
+  for (const problem of library.problems) progress(`Skipped ${problem}`);
+  const rows = library.reflexes.map((reflex) => summaryOf(queue, reflex));
+  report(flags, rows, () => {
+    const cells = rows.map((row) => [row.name, row.status, row.readOnly ? 'reads' : 'writes', row.description]);
+    const lines = alignColumns(cells).map((line) => truncate(line, process.stdout.columns || Number.POSITIVE_INFINITY));
+    return [...lines, '', 'Only an approved reflex starts by itself. Read one with `omh habits show NAME`.'].join('\n');
+  });
+}
 
 const SHOWN_TRACES = 5;
 
-export function run({ args: [name = ''], flags }: Invocation): void {
+export function showReflex({ args: [name = ''], flags }: Invocation): void {
   const { queue, library } = reflexesHere();
   const reflex = library.get(name);
   const summary = summaryOf(queue, reflex);

@@ -3,7 +3,7 @@ import { dataLines, lexicon, phraseKey } from './search/lexicon.ts';
 import { type Word, wordsOf } from './search/words.ts';
 
 /** What a text says, as far as words alone can tell. Used to find opposites and repeats. */
-interface Claim {
+interface Statement {
   /** What it is about: all but its choices, values and filler. */
   readonly subject: ReadonlySet<string>;
   /** Each option that it names, and whether it is for or against it. */
@@ -56,7 +56,7 @@ function isValue(word: Word, before: Word | undefined, after: Word | undefined):
   return word.script === 'number' && (BEFORE_VALUE.has(before?.stem ?? '') || AFTER_VALUE.test(after?.text ?? ''));
 }
 
-function readClaim(text: string): Claim {
+function readClaim(text: string): Statement {
   const subject = new Set<string>();
   const named = new Map<Option, boolean>();
   const values: string[] = [];
@@ -92,9 +92,9 @@ function isFiller({ raw, text, stem, script }: Word): boolean {
 }
 
 type Said = { readonly text: string };
-const claims = new WeakMap<Said, Claim>();
+const claims = new WeakMap<Said, Statement>();
 
-function claimOf(said: Said): Claim {
+function statementOf(said: Said): Statement {
   const claim = claims.get(said) ?? readClaim(said.text);
   claims.set(said, claim);
   return claim;
@@ -102,8 +102,8 @@ function claimOf(said: Said): Claim {
 
 const isWithin = (part: ReadonlySet<string>, whole: ReadonlySet<string>): boolean =>
   part.size <= whole.size && [...part].every((word) => whole.has(word));
-const chosen = (claim: Claim): Option[] => [...claim.options].flatMap(([option, isFor]) => (isFor ? [option] : []));
-const agrees = (a: Claim, b: Claim): boolean =>
+const chosen = (claim: Statement): Option[] => [...claim.options].flatMap(([option, isFor]) => (isFor ? [option] : []));
+const agrees = (a: Statement, b: Statement): boolean =>
   [...a.options].every(([option, isFor]) => b.options.get(option) === isFor);
 
 /**
@@ -111,7 +111,7 @@ const agrees = (a: Claim, b: Claim): boolean =>
  * A yes retires what this finds, so it finds only the sure cases.
  */
 export function contradicts(first: Said, second: Said): boolean {
-  const [a, b] = [claimOf(first), claimOf(second)];
+  const [a, b] = [statementOf(first), statementOf(second)];
   const [narrow, wide] = a.subject.size <= b.subject.size ? [a, b] : [b, a];
   if (!isWithin(narrow.subject, wide.subject)) return false;
   const sameSubject = narrow.subject.size === wide.subject.size;
@@ -132,8 +132,8 @@ export function contradicts(first: Said, second: Said): boolean {
 
 /** Whether `said` adds nothing to `known`, and says most of it. */
 export function repeats(said: Said, known: Said): boolean {
-  const [a, b] = [claimOf(said), claimOf(known)];
-  const size = ({ subject, options: named }: Claim): number => subject.size + named.size;
+  const [a, b] = [statementOf(said), statementOf(known)];
+  const size = ({ subject, options: named }: Statement): number => subject.size + named.size;
   return (
     isWithin(a.subject, b.subject) &&
     size(a) > 0 &&

@@ -1,5 +1,7 @@
 import { describeError } from '../../../runtime/base/errors.ts';
+import { openInbox } from '../../../runtime/knowledge/inbox/queue.ts';
 import { standingOf } from '../../../runtime/reflexes/consent.ts';
+import { syncCronJobs } from '../../../runtime/reflexes/cron.ts';
 import { performAlone } from '../../../runtime/reflexes/perform-alone.ts';
 import { briefAgent, describeOutcome } from '../../../runtime/reflexes/walk/outcome.ts';
 import { startInBackground } from '../../../runtime/system/processes/in-background.ts';
@@ -11,7 +13,7 @@ import { reflexesHere } from './here.ts';
 const STAY_ASLEEP = '{"wakeAgent": false}';
 
 /** Hermes's cron delivers what this prints or, for a job that wakes the agent, gives it to the agent. */
-export async function run({ args: [name = ''] }: Invocation): Promise<void> {
+export async function tick({ args: [name = ''] }: Invocation): Promise<void> {
   process.stdout.write(`${await walk(name)}\n`);
 }
 
@@ -35,3 +37,5 @@ async function walk(name: string): Promise<string> {
     return STAY_ASLEEP;
   }
 }
+
+export const sync = ({ args: [name] }: Invocation): Promise<void> => syncCronJobs(openInbox(), name);

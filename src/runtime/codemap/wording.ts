@@ -1,3 +1,0 @@
-/** `1 file`, `1,204 files`. */
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
