@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { detectGate } from '../../src/runtime/evidence/detect-gate.ts';
+import { detectGate } from '../../src/runtime/evidence/runners/table.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 const manifest = (test, rest = {}) => JSON.stringify({ scripts: { test }, ...rest });

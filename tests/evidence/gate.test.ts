@@ -3,9 +3,15 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { compareWithBase, fallingCount } from '../../src/runtime/evidence/baseline.ts';
 import { runGate } from '../../src/runtime/evidence/gate.ts';
+import { recordReceipt } from '../../src/runtime/evidence/passes.ts';
 import { judgeReceipt } from '../../src/runtime/evidence/receipt.ts';
 import { mergeCommits } from '../../src/runtime/system/git/merge.ts';
 import { project } from '../system/git/project.ts';
+
+function offering(receipt) {
+  recordReceipt('run', receipt);
+  return { scope: 'run', reuse: true };
+}
 
 const suite = (...lines) =>
   `const { test } = require('node:test');\nconst assert = require('node:assert');\n${lines.join('\n')}\n`;
@@ -48,7 +54,7 @@ test('a receipt is reused only for equal content, command and environment', asyn
   const [first, second] = [await lane(), await lane()];
   const receipt = await gate(first, 'test -f a', { variables: { PORT: '1' } });
   const reused = async (command = 'test -f a', options = {}) =>
-    (await gate(second, command, { reusable: [receipt], ...options })) === receipt;
+    (await gate(second, command, { ...offering(receipt), ...options })).log === receipt.log;
   expect(await reused('test -f a', { variables: { PORT: '2' } })).toBe(true);
   expect(await reused('test -e a')).toBe(false);
   expect(await reused('test -f a', { variables: { MODE: 'other' } })).toBe(false);
@@ -65,7 +71,7 @@ test('a receipt is reused only for equal content, command and environment', asyn
   first.write({ 'deps.local/x': 'patched' });
   second.write({ 'deps.local/x': 'as published' });
   const patched = await gate(first, 'grep patched deps.local/x');
-  expect((await gate(second, patched.command, { reusable: [patched] })).exitCode).toBe(1);
+  expect((await gate(second, patched.command, offering(patched))).exitCode).toBe(1);
 });
 
 test('a change while the gate runs voids it; by-products neither void it nor enter a commit', async () => {

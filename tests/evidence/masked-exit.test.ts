@@ -81,3 +81,13 @@ test('any text is read to its end without an error', () => {
   );
   expect(findMaskedExit('('.repeat(20_000), '/nowhere')).toBeNull();
 });
+
+test.each(['nice -n 5', 'timeout -k 5 60', 'npx --yes', 'uv run --frozen', 'sudo -Eu ci env -u A', 'pnpm -F web exec'])(
+  'a test runner is seen behind %s',
+  (wrapper) => {
+    expect(findMaskedExit(`${wrapper} node --test >log; node --check lib.js`, '/nowhere')).toMatch(
+      /even when .node --test. fails/,
+    );
+    expect(findMaskedExit(`${wrapper} node --test >log && node --check lib.js`, '/nowhere')).toBeNull();
+  },
+);

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readTestOutput } from '../../src/runtime/evidence/test-output.ts';
+import { isRunnerSettings, mayRunTests, readTestOutput } from '../../src/runtime/evidence/runners/table.ts';
 
 // Recorded from the real tools on one suite: two tests pass, "divides" fails and one is skipped.
 const FOLDER = 'tests/fixtures/test-output';
@@ -59,5 +59,16 @@ test('several runners add up, and other output has no count', () => {
   expect(read('Compiled 12 files. All 40 tests passed!\nFAILED to find a cache\n')).toEqual({
     counts: null,
     failing: [],
+  });
+});
+
+test('RSpec is known by its command, its settings and its summary', () => {
+  expect(['sh -c "bundle exec rspec"', 'ruby check.rb'].map(mayRunTests)).toEqual([true, false]);
+  expect(['api/.rspec', 'lib/math.rb'].map(isRunnerSettings)).toEqual([true, false]);
+  expect(read('No examples found.\n\n0 examples, 0 failures\n').counts).toEqual({ passed: 0, failed: 0, skipped: 0 });
+  expect(read('0 examples, 0 failures, 1 error occurred outside of examples\n').counts.failed).toBe(1);
+  expect(read('4 examples, 1 failure, 1 pending\n\nrspec ./spec/math_spec.rb:9 # Math divides\n')).toEqual({
+    counts: { passed: 2, failed: 1, skipped: 1 },
+    failing: ['./spec/math_spec.rb Math divides'],
   });
 });

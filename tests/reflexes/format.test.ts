@@ -97,6 +97,8 @@ test('only known readers count as reads', () => {
   ];
   const others = ['echo a > b', 'cat $(touch a)', 'git branch new', 'git diff --output=a', 'sort -o a', 'npm test'];
   others.push('ls && touch a', 'PAGER=x git log', 'ls &', 'ls\ntouch a', 'cat <(touch a)', 'echo a >/dev/null/../a');
+  readers.push('rg a src', 'jq . a.json', 'docker ps -a', 'test -f a', 'git log {{x}}');
+  others.push('sort *', 'test -f a -o -v b', 'ast-grep run -p a', 'git show --textconv', 'cat "a', 'cat <$((a))');
   expect(readers.filter((each) => !reads(each))).toEqual([]);
   expect(others.filter(reads)).toEqual([]);
 });

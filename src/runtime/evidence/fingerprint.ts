@@ -1,14 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { sha256 } from '../base/digest.ts';
-import type { Worktree } from '../system/git/worktree.ts';
-import { readNotes } from '../system/git/worktree-notes.ts';
 import { cleanEnvironment, type Variables } from '../system/processes/environment.ts';
+import { RUNNERS } from './runners/table.ts';
 
 /** These differ between two windows or two lanes, and change no result. */
 const INCIDENTAL =
   /^(?:PORT|OMH_(?:PORT|AGENT|COMMAND_ID)|_|SHLVL|COLUMNS|LINES|TERM_SESSION_ID|WINDOWID|TMUX\w*|SSH_\w+|GPG_TTY)$/;
-const TOOLS = ['bash', 'node', 'npm', 'python', 'python3', 'pytest', 'cargo', 'go', 'make'];
+const TOOLS = ['bash', ...RUNNERS.flatMap(({ programs }) => programs)];
 const INERT = /(?:^|\/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache)\//;
 const MAX_HASHED_FILES = 200;
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
@@ -36,16 +35,16 @@ function describeTool(tool: string, folders: readonly string[]): string | null {
  * The files that no commit holds. A pass may have leant on them, as on a package that the lane installed by hand.
  * Whole folders are too costly to compare, so a worktree that has any is like no other.
  */
-function describeUncommitted(worktree: Worktree, ignored: readonly string[]): unknown {
-  const paths = [...new Set([...readNotes(worktree).copied, ...ignored])].filter((path) => !INERT.test(path)).sort();
-  const hashes = paths.slice(0, MAX_HASHED_FILES).map((path) => [path, describeFile(join(worktree.root, path), true)]);
+function describeUncommitted(root: string, ignored: readonly string[]): unknown {
+  const paths = [...new Set(ignored)].filter((path) => !INERT.test(path)).sort();
+  const hashes = paths.slice(0, MAX_HASHED_FILES).map((path) => [path, describeFile(join(root, path), true)]);
   const complete = paths.length <= MAX_HASHED_FILES && !paths.some((path) => path.endsWith('/'));
-  return [hashes, complete ? null : worktree.root];
+  return [hashes, complete ? null : root];
 }
 
 /** A hash of what a gate depends on besides its tree. */
 export function fingerprintEnvironment(
-  worktree: Worktree,
+  root: string,
   ignored: readonly string[],
   { variables, setup }: { readonly variables?: Variables; readonly setup?: string | null },
 ): string {
@@ -57,7 +56,7 @@ export function fingerprintEnvironment(
     setup ?? null,
     names.sort().map((name) => [name, environment[name]]),
     TOOLS.map((tool) => describeTool(tool, (environment.PATH ?? '').split(delimiter))),
-    describeUncommitted(worktree, ignored),
+    describeUncommitted(root, ignored),
   ];
   return sha256(JSON.stringify(facts));
 }

@@ -1,8 +1,10 @@
-import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { isByProduct } from '../system/git/by-products.ts';
-import { fileStamp, type Status } from '../system/git/status.ts';
-import { pendingWork, readContent, setAside } from '../system/git/work.ts';
+import { isByProduct, isCache } from '../system/git/by-products.ts';
+import { withWorkingTree } from '../system/git/main-checkout.ts';
+import type { Repository } from '../system/git/repository.ts';
+import { fileStamp, readStatus, type Status } from '../system/git/status.ts';
+import { type Content, pendingWork, readContent, setAside } from '../system/git/work.ts';
 import type { Worktree } from '../system/git/worktree.ts';
 import { readNotes } from '../system/git/worktree-notes.ts';
 import type { Variables } from '../system/processes/environment.ts';
@@ -11,8 +13,9 @@ import { type CommandRequest, runCommand } from '../system/processes/run-command
 import { readProjectFile } from '../system/project/project-file.ts';
 import { fingerprintEnvironment } from './fingerprint.ts';
 import { findMaskedExit } from './masked-exit.ts';
+import { findPass, recordReceipt } from './passes.ts';
 import type { Receipt } from './receipt.ts';
-import { readTestOutput } from './test-output.ts';
+import { RUNNERS, readTestOutput } from './runners/table.ts';
 
 const MAX_NAMES = 1000;
 
@@ -22,8 +25,20 @@ export interface GateRequest extends Omit<CommandRequest, 'cwd'> {
   readonly setup?: string | null;
   /** Waits for this process's other serial gates, for suites that share a fixed port or a database. */
   readonly serial?: boolean;
-  /** One of these is returned, and nothing runs, if its tree, command and environment all match. */
-  readonly reusable?: readonly Receipt[];
+  /** The scope in which a pass is kept. Without one, none is kept or reused. */
+  readonly scope?: string;
+  /** A kept pass is returned, and nothing runs, if its tree, command and environment all match. */
+  readonly reuse?: boolean;
+}
+
+/** The files that a gate runs on, in a lane's worktree or in the user's own checkout. */
+interface GatedFiles {
+  readonly content: Content;
+  /** The root of the user's checkout. */
+  readonly source: string;
+  /** What differs now, to compare with `content`. */
+  pending(): Promise<Status>;
+  setAside?(byProducts: readonly string[]): Promise<void>;
 }
 
 const inTurn = createQueue();
@@ -47,76 +62,58 @@ const stampsOf = (worktree: Worktree, { entries }: Status): Map<string, string> 
   new Map(entries.map(({ path }) => [path, fileStamp(worktree, path)]));
 
 /** A module path that points into the user's checkout would have their code tested in place of the lane's. */
-function relocatedSearchPaths(worktree: Worktree): Variables {
-  const { source } = readNotes(worktree);
+function relocatedSearchPaths(root: string, source: string): Variables {
   const relocate = (folder: string): string =>
-    `${folder}/`.startsWith(`${source}/`) ? worktree.root + folder.slice(source.length) : folder;
+    `${folder}/`.startsWith(`${source}/`) ? root + folder.slice(source.length) : folder;
   const names = ['PYTHONPATH', 'NODE_PATH'].filter((name) => process.env[name]);
   return Object.fromEntries(
     names.map((name) => [name, (process.env[name] ?? '').split(delimiter).map(relocate).join(delimiter)]),
   );
 }
 
-/** An editable Python install points at the user's checkout too, from a file that comes later on the path. */
-function withOwnPackagesFirst({ root }: Worktree, variables: Variables): Variables {
-  if (!['pyproject.toml', 'setup.py', 'setup.cfg'].some((name) => existsSync(join(root, name)))) return variables;
-  const source = join(root, 'src');
-  const holdsPackages = existsSync(source) && !existsSync(join(source, '__init__.py'));
-  const folders = [variables.PYTHONPATH, holdsPackages && source, root];
-  return { ...variables, PYTHONPATH: folders.filter(Boolean).join(delimiter) };
-}
-
-function gateVariables(worktree: Worktree): Variables {
-  const isCrate = existsSync(join(worktree.root, 'Cargo.toml'));
-  return {
-    // Without it, some runners watch for changes and never end.
-    CI: process.env.CI ?? 'true',
-    // The user's Cargo config may name a folder that all builds share.
-    ...(isCrate && { CARGO_TARGET_DIR: join(worktree.root, 'target') }),
-    ...withOwnPackagesFirst(worktree, relocatedSearchPaths(worktree)),
-  };
+function gateVariables(root: string, source: string): Variables {
+  // Without CI, some runners watch for changes and never end.
+  const common = { CI: process.env.CI ?? 'true', ...relocatedSearchPaths(root, source) };
+  return Object.assign({}, common, ...RUNNERS.map(({ variables }) => variables?.(root, common)));
 }
 
 /** Sets the gate's by-products aside, so that no later commit takes them, and returns whatever else changed. */
-async function settleChanges(worktree: Worktree, before: ReadonlyMap<string, string>): Promise<string[]> {
-  const status = await pendingWork(worktree);
+async function settleChanges(
+  worktree: Worktree,
+  files: GatedFiles,
+  before: ReadonlyMap<string, string>,
+): Promise<string[]> {
+  const status = await files.pending();
   const after = stampsOf(worktree, status);
   const byProducts = status.entries
     .filter(({ path, untracked }) => untracked && !before.has(path))
     .map(({ path }) => path)
     .filter((path) => isByProduct(path) || isCompiled(join(worktree.root, path)));
-  await setAside(worktree, byProducts);
+  await files.setAside?.(byProducts);
   for (const path of byProducts) after.delete(path);
   return [...new Set([...before.keys(), ...after.keys()])]
     .filter((path) => before.get(path) !== after.get(path))
     .sort();
 }
 
-async function observe(request: GateRequest): Promise<Receipt> {
-  const { worktree, command, logPath, reusable = [] } = request;
-  const content = await readContent(worktree);
+async function observe(request: GateRequest, files: GatedFiles): Promise<Receipt> {
+  const { worktree, command, logPath, scope, reuse } = request;
+  const { content, source } = files;
   const { tree } = content;
-  const environment = fingerprintEnvironment(worktree, content.ignored, request);
-  const earlier = reusable.find(
-    (receipt) =>
-      receipt.tree === tree &&
-      receipt.command === command &&
-      receipt.environment === environment &&
-      receipt.ending === 'exited' &&
-      receipt.changedDuring.length === 0,
-  );
-  if (earlier) return earlier;
+  const environment = fingerprintEnvironment(worktree.root, content.ignored, request);
+  const earlier = scope && reuse ? findPass(scope, command, tree) : null;
+  if (earlier?.environment === environment) return earlier;
 
   const before = stampsOf(worktree, content);
   const masked = findMaskedExit(command, worktree.root);
-  const variables = { ...gateVariables(worktree), ...request.variables };
+  const variables = { ...gateVariables(worktree.root, source), ...request.variables };
   const startedAt = new Date().toISOString();
   const { ending, exitCode, durationMs } = await runCommand({ ...request, cwd: worktree.root, variables });
-  const changedDuring = await settleChanges(worktree, before);
+  const changedDuring = await settleChanges(worktree, files, before);
   // Without the worktree's path, a test has the same name on the base as in a lane.
   const output = readFileSync(logPath, 'utf8').replaceAll(`${worktree.root}/`, '');
   const { counts, failing } = readTestOutput(output, (path) => readProjectFile(worktree.root, path));
-  return {
+  const receipt: Receipt = {
     version: 1,
     command,
     tree,
@@ -131,9 +128,39 @@ async function observe(request: GateRequest): Promise<Receipt> {
     startedAt,
     durationMs,
   };
+  if (scope) recordReceipt(scope, receipt);
+  return receipt;
 }
 
 /** Runs a gate on a worktree's files as they are, and records what happened. `judgeReceipt` says what that proves. */
 export function runGate(request: GateRequest): Promise<Receipt> {
-  return request.serial ? inTurn(() => observe(request)) : observe(request);
+  const { worktree } = request;
+  const run = async (): Promise<Receipt> => {
+    const content = await readContent(worktree);
+    const { source, copied } = readNotes(worktree);
+    return observe(request, {
+      content: { ...content, ignored: [...copied, ...content.ignored] },
+      source,
+      pending: () => pendingWork(worktree),
+      setAside: (paths) => setAside(worktree, paths),
+    });
+  };
+  return request.serial ? inTurn(run) : run();
+}
+
+/** The same in the user's own checkout, whose index stays as it is. The files of the `copy` list are not in its tree. */
+export function runGateInCheckout(
+  repository: Repository,
+  copy: readonly string[],
+  request: Omit<GateRequest, 'worktree'>,
+): Promise<Receipt> {
+  return withWorkingTree(repository, copy, async (tree, index) => {
+    const pending = async (): Promise<Status> => {
+      const status = await readStatus(repository, index);
+      const entries = status.entries.filter(({ path, unstaged, untracked }) => (untracked ? !isCache(path) : unstaged));
+      return { ...status, entries };
+    };
+    const content = { ...(await pending()), tree };
+    return observe({ ...request, worktree: repository }, { content, source: repository.root, pending });
+  });
 }

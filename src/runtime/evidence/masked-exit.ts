@@ -3,12 +3,13 @@ import { quoteText } from '../base/text/quote.ts';
 import { type ManifestSource, manifestsIn, scriptCall, scriptsOf } from '../system/project/package-scripts.ts';
 import {
   parseShell,
-  programWords,
   type ShellCommand,
   type ShellScript,
   type Statement,
   simpleCommands,
-} from '../system/shell/shell-syntax.ts';
+} from '../system/shell/syntax.ts';
+import { ASSIGNMENT, unwrap } from '../system/shell/wrappers.ts';
+import { startsTests } from './runners/table.ts';
 
 /** What the shell is set to at one point of a script. */
 interface Shell {
@@ -37,11 +38,6 @@ interface Flow {
 
 const NOTHING: Flow = { heard: [], lost: [] };
 const CHECKS_NOTHING = /^(?:true|:|echo|printf|tee|sleep|set|export|trap|cd|rm|mkdir|touch|date|kill|cat|tail|head)$/;
-const LAUNCHER = /^(?:\S*\/)?(?:(?:npx|bunx|yarn|pnpm|\w+ (?:run|exec)|python[\d.]* -m) )*/;
-const TEST_RUNNER =
-  /^(?:pytest|unittest|tox|jest|vitest|mocha|ava|rspec|ctest|(?:node|tsx) (?:\S+ )*--test)(?: (?!--version)|$)/;
-const TEST_TASK =
-  /^(?:npm|pnpm|yarn|bun|deno|cargo|go|make|dotnet|mvn|\S*gradlew?) (?:\S+ ){0,3}(?:t|test\S*|nextest|check)(?: |$)/;
 /** These look at an earlier failure themselves, as in `x || exit 1` and `code=$?`. */
 const HANDLES_FAILURE = /^(?:exit|return|wait \S|.*\$\?)/;
 
@@ -51,10 +47,8 @@ const combine = (flows: readonly Flow[]): Flow => ({
 });
 const silence = ({ heard, lost }: Flow): Flow => ({ heard: [], lost: [...lost, ...heard] });
 
-function checkOf(words: readonly string[], { place }: Shell): Check {
-  const text = words.join(' ');
-  return { text, place, runsTests: TEST_TASK.test(text) || TEST_RUNNER.test(text.replace(LAUNCHER, '')) };
-}
+/** `! grep` is a check, but `! npm test` passes when the tests fail. */
+const negate = (flow: Flow): Flow => (flow.heard.some(({ runsTests }) => runsTests) ? silence(flow) : flow);
 
 function applyFlags(args: readonly string[], shell: Shell): Shell {
   for (const [at, arg] of args.entries()) {
@@ -83,11 +77,9 @@ function innerFlow(words: readonly string[], shell: Shell): Flow | null {
 }
 
 function simpleFlow(written: readonly string[], shell: Shell): Flow {
-  const negated = written[0] === '!';
-  const words = programWords(written.slice(Number(negated)));
+  const words = unwrap(written);
   const [program = ':', ...args] = words;
-  const check = checkOf(words, shell);
-  if (negated) return check.runsTests ? { heard: [], lost: [check] } : { heard: [check], lost: [] };
+  const check = { text: words.join(' '), place: shell.place, runsTests: startsTests(words) };
   if (program === 'set') applyFlags(args, shell);
   if (program === 'cd') shell.folder = join(shell.folder, args[0] ?? '');
   if (CHECKS_NOTHING.test(basename(program)) || check.text === 'exit 0') return NOTHING;
@@ -103,18 +95,18 @@ function simpleFlow(written: readonly string[], shell: Shell): Flow {
 
 function commandFlow(command: ShellCommand, shell: Shell): Flow {
   if (command.kind === 'simple') return simpleFlow(command.words, shell);
-  if (command.kind === 'group') return scriptFlow(command.body, { ...shell });
+  if (command.kind !== 'compound') return scriptFlow(command.body, { ...shell });
   const branches = combine(command.body.map((statement) => statementFlow(statement, { ...shell })));
   // A condition counts only if some branch can fail, or leaves before a later failure.
   const decides =
     branches.heard.length > 0 ||
     command.body.some(onlyAssigns) ||
-    simpleCommands(command.body).some(([program]) => program === 'exit');
+    simpleCommands(command.body).some(({ words }) => words[0] === 'exit');
   return decides ? branches : combine([silence(scriptFlow(command.condition, { ...shell })), branches]);
 }
 
 const isAssignment = (command: ShellCommand): boolean =>
-  command.kind === 'simple' && command.words.length > 0 && command.words.every((word) => /^\w+=/.test(word));
+  command.kind === 'simple' && command.words.length > 0 && command.words.every((word) => ASSIGNMENT.test(word));
 const onlyAssigns = ({ pipelines }: Statement): boolean =>
   pipelines.every(({ commands }) => commands.every(isAssignment));
 
@@ -129,9 +121,10 @@ const keepsExitCode = (statement: Statement): boolean =>
 function statementFlow({ pipelines }: Statement, shell: Shell): Flow {
   const heard: Check[][] = [];
   const lost: Check[][] = [];
-  for (const { after, commands } of pipelines) {
+  for (const { after, negated, commands } of pipelines) {
     const flows = commands.map((command) => commandFlow(command, shell));
-    const piped = combine(flows.map((one, at) => (shell.pipefail || at === flows.length - 1 ? one : silence(one))));
+    const plain = combine(flows.map((one, at) => (shell.pipefail || at === flows.length - 1 ? one : silence(one))));
+    const piped = negated ? negate(plain) : plain;
     // `x || failed=1` keeps the failure for later.
     const swallows = after === '||' && piped.heard.length === 0 && !commands.some(isAssignment);
     if (swallows) lost.push(heard.splice(0).flat());

@@ -1,6 +1,6 @@
 import { listNames } from '../base/text/words.ts';
 import type { Ending } from '../system/processes/run-command.ts';
-import type { TestCounts } from './runners/reading.ts';
+import type { TestCounts } from './runners/runner.ts';
 
 /** What omh saw when it ran a gate. Only `runGate` makes one. Plain data, so it can be stored. */
 export interface Receipt {

@@ -1,6 +1,15 @@
 import { basename, dirname, join } from 'node:path';
-import { type CalledScript, parseManifest, scriptsOf } from '../system/project/package-scripts.ts';
-import { parseShell, simpleCommands } from '../system/shell/shell-syntax.ts';
+import { type ManifestSource, parseManifest, scriptCall, scriptsOf } from '../system/project/package-scripts.ts';
+import { parseShell, simpleCommands } from '../system/shell/syntax.ts';
+import { unwrap } from '../system/shell/wrappers.ts';
+
+interface CalledScript {
+  readonly folder: string;
+  readonly name: string;
+  readonly text: string;
+}
+
+const MAX_SCRIPTS = 100;
 
 /** The gate's own command and the package scripts that it calls. */
 export interface GateReach {
@@ -49,9 +58,12 @@ function manifestPart(path: string, { scripts }: GateReach): Extract {
   };
 }
 
+const programsOf = (text: string): (readonly string[])[] =>
+  simpleCommands(parseShell(text)).map(({ words }) => unwrap(words));
+
 function commandsOf({ command, scripts }: GateReach): { folder: string; words: readonly string[] }[] {
   return [{ folder: '.', text: command }, ...scripts].flatMap(({ folder, text }) =>
-    simpleCommands(parseShell(text)).map((words) => ({ folder, words })),
+    programsOf(text).map((words) => ({ folder, words })),
   );
 }
 
@@ -74,4 +86,27 @@ export function runnerSettings(reach: GateReach): (path: string) => Extract | nu
     if (/^(?:GNUm|M|m)akefile$/.test(name)) return usesMake ? MAKE_CHECKS : null;
     return Object.hasOwn(PARTS, name) ? (PARTS[name] ?? null) : null;
   };
+}
+
+/** The package scripts that a command runs, directly or through one another, with their `pre` and `post` scripts. */
+export function calledScripts(command: string, manifestIn: ManifestSource): CalledScript[] {
+  const called = new Map<string, CalledScript>();
+  const visit = (script: string, start: string): void => {
+    let cwd = start;
+    for (const words of programsOf(script)) {
+      if (words[0] === 'cd') cwd = join(cwd, words[1] ?? '');
+      const call = scriptCall(words);
+      if (!call) continue;
+      const folder = join(cwd, call.folder, '.');
+      const scripts = scriptsOf(manifestIn(folder));
+      for (const name of [`pre${call.name}`, call.name, `post${call.name}`]) {
+        const [key, text] = [`${folder}\0${name}`, scripts.get(name)];
+        if (text === undefined || called.has(key) || called.size >= MAX_SCRIPTS) continue;
+        called.set(key, { folder, name, text });
+        visit(text, folder);
+      }
+    }
+  };
+  visit(command, '.');
+  return [...called.values()];
 }

@@ -31,7 +31,7 @@ const HASH_COMMENT = /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\\.)|#.*/g;
 const LONG_STRING = /"""[\s\S]*?"""|'''[\s\S]*?'''/g;
 
 function withoutComments(path: string, text: string): string {
-  let code = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  let code = text.replace(/\r\n?/g, '\n');
   if (/\.(?:py|rb|sh|bats)$/.test(path)) {
     code = code.replace(LONG_STRING, (string) => string.replace(/\s+/g, ' ')).replace(HASH_COMMENT, '$1');
   } else if (/\.(?:[cm]?[jt]sx?|go|rs|java|kt|cs|swift|c|cc|cpp|php)$/.test(path))

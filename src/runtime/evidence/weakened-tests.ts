@@ -3,8 +3,8 @@ import { plainLine } from '../base/text/plain-text.ts';
 import { changedFiles, type FileChange, SUBMODULE_MODE } from '../system/git/changes.ts';
 import { readBlobs } from '../system/git/commits.ts';
 import { type Checkout, git, splitFields } from '../system/git/git.ts';
-import { calledScripts, type Manifest, parseManifest } from '../system/project/package-scripts.ts';
-import { type GateReach, gateScripts, runnerSettings } from './runner-config.ts';
+import { type Manifest, parseManifest } from '../system/project/package-scripts.ts';
+import { calledScripts, type GateReach, gateScripts, runnerSettings } from './runner-config.ts';
 import { findTestEdit, type TestEdit } from './test-edits.ts';
 
 /** A change that could turn a gate green without making the code right. A person decides whether it did. */

@@ -2,11 +2,12 @@ import { rmSync } from 'node:fs';
 import type { Person } from '../base/consent.ts';
 import { digest } from '../base/digest.ts';
 import { InputError } from '../base/errors.ts';
+import { filesIn, guardPath, readRecord, removeOldFiles, writeRecord } from '../base/files/guard-records.ts';
 import { quoteText } from '../base/text/quote.ts';
 import { hasRole } from '../hermes/tools.ts';
 import type { GuardedCall } from './call.ts';
 import type { GuardName } from './catalog.ts';
-import { filesIn, guardPath, readRecord, removeOldFiles, writeRecord } from './records.ts';
+import type { GuardName } from './switches.ts';
 
 const VALID_MS = 60 * 60_000;
 

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
+import { filesIn, guardPath, readRecord, writeRecord } from '../base/files/guard-records.ts';
 import { identifyProcess, isAlive, type ProcessIdentity } from '../system/processes/identity.ts';
-import { filesIn, guardPath, readRecord, writeRecord } from './records.ts';
 
 interface Stored {
   readonly hermes: ProcessIdentity | null;

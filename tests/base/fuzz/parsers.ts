@@ -8,12 +8,12 @@ import { answerCandidates } from '../../../src/runtime/engine/graph/answer-text.
 import { fillText } from '../../../src/runtime/engine/graph/placeholders.ts';
 import { bindParameters } from '../../../src/runtime/engine/plan/parameters.ts';
 import { findMaskedExit } from '../../../src/runtime/evidence/masked-exit.ts';
-import { readTestOutput } from '../../../src/runtime/evidence/test-output.ts';
+import { readTestOutput } from '../../../src/runtime/evidence/runners/table.ts';
 import { readTestSource } from '../../../src/runtime/evidence/test-source.ts';
 import { parseChain } from '../../../src/runtime/models/routing/chain.ts';
 import { slotsIn, whyNotData } from '../../../src/runtime/reflexes/format/template.ts';
 import { commandsInCode } from '../../../src/runtime/system/shell/in-code.ts';
-import { stepsOf } from '../../../src/runtime/system/shell/steps.ts';
+import { programsIn } from '../../../src/runtime/system/shell/programs.ts';
 import { decodeKey } from '../../../src/tui/input/keys.ts';
 import { InputSplitter } from '../../../src/tui/input/splitter.ts';
 import { userFiles } from '../input/user-files.ts';
@@ -52,7 +52,7 @@ export function parsers(): Record<string, Parser> {
     },
     'shell, for guards': {
       samples: SHELL,
-      parse: (text: string) => stepsOf(text, omhHome()),
+      parse: (text: string) => programsIn(text, omhHome()),
       mayThrow: (error: Error) => error.message.includes('nested deeper'),
     },
     'shell, for gates': { samples: SHELL, parse: (text: string) => findMaskedExit(text, omhHome()) },

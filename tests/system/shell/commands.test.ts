@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { readHermesCalls } from '../../../src/runtime/guards/call.ts';
 import { releasesIn } from '../../../src/runtime/guards/gate/releases.ts';
 import { possibleWriter } from '../../../src/runtime/guards/plan/guard.ts';
-import { scanShell } from '../../../src/runtime/system/shell/scan.ts';
+import { scanShell } from '../../../src/runtime/system/shell/syntax.ts';
 import { sandbox } from '../../support/test-sandbox.ts';
 
 const callOf = (name: string, args: Record<string, unknown>, cwd = '/') =>
@@ -158,4 +158,11 @@ test('any text is scanned to its end, or refused for its depth', () => {
     { seed: 7, numRuns: 2000 },
   );
   expect(() => scanShell('$('.repeat(100_000))).toThrow('nested deeper than 32');
+});
+
+test('text that does not parse is no reader, and hides no push', async () => {
+  const broken = ['ls "a', 'ls )', 'cat $(ls', 'ls; fi', 'if ls', 'ls |'];
+  expect(broken.filter((command) => planAllows('terminal', { command }))).toEqual([]);
+  for (const command of ['ls ); git push', 'fi\ngit push', 'git push\nls "a'])
+    expect(await releasesIn(callOf('terminal', { command }), () => true), command).toMatchObject([{ kind: 'push' }]);
 });

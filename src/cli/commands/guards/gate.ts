@@ -2,6 +2,7 @@ import { callingChat } from '../../../runtime/base/chat-origin.ts';
 import { EXIT, InputError } from '../../../runtime/base/errors.ts';
 import { plainText } from '../../../runtime/base/text/plain-text.ts';
 import { gateFeedback } from '../../../runtime/evidence/feedback.ts';
+import { findPass } from '../../../runtime/evidence/passes.ts';
 import { judgeReceipt } from '../../../runtime/evidence/receipt.ts';
 import {
   type CheckoutGate,
@@ -10,7 +11,6 @@ import {
   runCheckoutGate,
   treeOnDisk,
 } from '../../../runtime/guards/gate/checkout-gate.ts';
-import { findPass } from '../../../runtime/guards/gate/passes.ts';
 import { findRepository } from '../../../runtime/system/git/repository.ts';
 import { startInBackground } from '../../../runtime/system/processes/in-background.ts';
 import { SETTINGS_FILE } from '../../../runtime/system/project/settings.ts';
@@ -41,7 +41,7 @@ export async function run({ flags }: { flags: Flags }): Promise<number> {
 }
 
 async function showStatus(gate: CheckoutGate, flags: Flags): Promise<number> {
-  const receipt = findPass(gate.repository, gate.command, await treeOnDisk(gate));
+  const receipt = findPass(gate.repository.commonDir, gate.command, await treeOnDisk(gate));
   const reason = receipt ? judgeReceipt(receipt).reason : 'The gate has not passed on these files.';
   report(flags, { passed: receipt !== null, reason, receipt }, () => reason);
   return receipt ? EXIT.ok : EXIT.failed;

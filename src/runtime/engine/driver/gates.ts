@@ -24,17 +24,14 @@ export class Gates {
     private readonly worktrees: Worktrees,
   ) {}
 
-  /** Only a lane's pass is reused: a red result may be flaky, and a gate node may be a measurement. */
+  /** Only a pass of this run is reused: a red result may be flaky, and a gate node may be a measurement. */
   async run(
     key: string,
     worktree: Worktree,
     { command, signal, vars }: GateCall,
     { reuse = true } = {},
   ): Promise<Receipt> {
-    const { spec, workbench, nodes } = this.state;
-    const passes = [...nodes.values()].flatMap(({ verdict }) =>
-      verdict?.outcome === 'passed' ? verdict.receipts : [],
-    );
+    const { spec, workbench } = this.state;
     return runGate({
       command,
       worktree,
@@ -43,7 +40,8 @@ export class Gates {
       logPath: runPath(spec.id, 'gates', `${key}-${Date.now().toString(36)}.log`),
       setup: workbench.setup,
       serial: spec.serialGates,
-      reusable: reuse ? passes : [],
+      scope: runPath(spec.id),
+      reuse,
       onStart: this.worktrees.track,
     });
   }

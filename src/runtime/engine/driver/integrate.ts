@@ -1,6 +1,7 @@
 import { describeError, isDiskFull } from '../../base/errors.ts';
 import { fallingCount } from '../../evidence/baseline.ts';
 import type { Receipt } from '../../evidence/receipt.ts';
+import { mayRunTests } from '../../evidence/runners/table.ts';
 import { findWeakenedTests } from '../../evidence/weakened-tests.ts';
 import { setBranch } from '../../system/git/refs.ts';
 import { resolveCommit } from '../../system/git/repository.ts';
@@ -14,10 +15,6 @@ import { RUN_STREAM_PREFIX } from '../store.ts';
 import { assignBlame } from './blame.ts';
 import type { GateCall, Gates } from './gates.ts';
 import type { Step } from './step.ts';
-
-/** When such a gate prints no count, code may have ended the runner early. A plain script is spared its run at base. */
-const RUNS_TESTS =
-  /\b(?:pytest|unittest|tox|jest|vitest|mocha)\b|--test\b|\b(?:npm|pnpm|yarn|bun|cargo|go|make)\b.*\b(?:test|check)\b/;
 
 /** Merges the lanes that succeeded into the run's branch, and gates the result. */
 export async function integrate(step: Step): Promise<Integration> {
@@ -108,7 +105,8 @@ async function weakenedInMerge(state: RunState, lanes: readonly NodeState[], to:
 
 async function fallingCounts({ gates, signal }: Step, receipts: readonly Receipt[]): Promise<string[]> {
   const flags: string[] = [];
-  for (const receipt of receipts.filter(({ counts, command }) => counts || RUNS_TESTS.test(command))) {
+  // When a runner prints no count, code may have ended it early. A plain script is spared its run at base.
+  for (const receipt of receipts.filter(({ counts, command }) => counts || mayRunTests(command))) {
     const base = await gates.atBase({ command: receipt.command, signal });
     const flag = base && fallingCount(receipt, base);
     if (flag) flags.push(flag);

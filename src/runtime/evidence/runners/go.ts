@@ -1,4 +1,4 @@
-import { captures, NO_TESTS, type Reader } from './reading.ts';
+import { captures, hasFile, NO_TESTS, type OutputReader, type TestRunner } from './runner.ts';
 
 /** `go test -json` wraps the text that `-v` prints. */
 function unwrapJson(output: string): string {
@@ -11,7 +11,7 @@ function unwrapJson(output: string): string {
   });
 }
 
-export const readGo: Reader = (raw) => {
+const readGo: OutputReader = (raw) => {
   const output = unwrapJson(raw);
   const packages = captures(
     output,
@@ -38,4 +38,14 @@ export const readGo: Reader = (raw) => {
   const leaves = results.filter(([, , name]) => !parents.has(`${name}/`));
   const count = (verdict: string): number => leaves.filter((leaf) => leaf[1] === verdict).length;
   return { counts: { passed: count('PASS'), failed: count('FAIL'), skipped: count('SKIP') }, failing };
+};
+
+export const go: TestRunner = {
+  command: /^go (?:\S+ ){0,3}(?:t|test\S*|nextest|check)(?: |$)/,
+  read: readGo,
+  settings: null,
+  // `-v` makes it report every test, which counting needs.
+  detect: (root) => (hasFile(root, 'go.mod') ? { gate: 'go test -v ./...', setup: null, source: 'go.mod' } : null),
+  programs: ['go'],
+  variables: null,
 };

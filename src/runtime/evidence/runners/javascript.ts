@@ -1,13 +1,13 @@
-import { captures, countSummaries, NO_TESTS, type Reader } from './reading.ts';
+import { captures, countSummaries, NO_TESTS, type OutputReader, type TestRunner } from './runner.ts';
 
-export const readVitest: Reader = (output) => {
+const readVitest: OutputReader = (output) => {
   const summaries = captures(output, /^ +Tests {2}(\d+ \w+.*|no tests)$/gm);
   if (summaries.length === 0) return /^No test files found, exiting/m.test(output) ? NO_TESTS : null;
   const failing = captures(output, /^ FAIL {2}(.+)$/gm).map((name) => name.replace(/ \[ [^[]+ \]$/, ''));
   return { counts: countSummaries(summaries), failing };
 };
 
-export const readJest: Reader = (output) => {
+const readJest: OutputReader = (output) => {
   const summaries = captures(output, /^Tests: +((?:\d+ \w+, )*\d+ total)$/gm);
   if (summaries.length === 0) return /^No tests found(?:, exiting| related to)/m.test(output) ? NO_TESTS : null;
   const failing = new Set<string>();
@@ -20,7 +20,7 @@ export const readJest: Reader = (output) => {
   return { counts, failing: /^Test Suites: .*failed/m.test(output) ? [...failing] : [] };
 };
 
-export const readMocha: Reader = (output) => {
+const readMocha: OutputReader = (output) => {
   const summaries = captures(output, /^ {2}(\d+ passing \(\w+\)(?:\n {2}\d+ (?:pending|failing))*)$/gm);
   if (summaries.length === 0) return null;
   const details = output
@@ -29,4 +29,40 @@ export const readMocha: Reader = (output) => {
     .join('\n');
   const failing = captures(details, /^ {2}\d+\) ((?:.+\n){0,8}?.+):$/gm).map((name) => name.replace(/\n +/g, ' > '));
   return { counts: countSummaries(summaries), failing };
+};
+
+export const vitest: TestRunner = {
+  command: /^vitest(?: (?!--version)|$)/,
+  read: readVitest,
+  settings: /^vite(?:st)?\.(?:config|workspace|setup)\.\w+$/,
+  detect: null,
+  programs: [],
+  variables: null,
+};
+
+export const jest: TestRunner = {
+  command: /^jest(?: (?!--version)|$)/,
+  read: readJest,
+  settings: /^jest\.(?:config|setup)\.\w+$/,
+  detect: null,
+  programs: [],
+  variables: null,
+};
+
+export const mocha: TestRunner = {
+  command: /^mocha(?: (?!--version)|$)/,
+  read: readMocha,
+  settings: /^\.mocharc\.\w+$/,
+  detect: null,
+  programs: [],
+  variables: null,
+};
+
+export const ava: TestRunner = {
+  command: /^ava(?: (?!--version)|$)/,
+  read: null,
+  settings: /^ava\.config\.\w+$/,
+  detect: null,
+  programs: [],
+  variables: null,
 };

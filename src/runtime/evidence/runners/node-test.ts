@@ -1,4 +1,4 @@
-import { captures, type Reader, sum } from './reading.ts';
+import { captures, type OutputReader, sum, type TestRunner } from './runner.ts';
 
 /** A file that declared no test is reported as one passing test, named by its path. */
 const FILE_AS_TEST = /^(?:ok \d+ -|✔) (\S+\.[cm]?[jt]sx?)(?: \([\d.]+ms\))?$/gm;
@@ -32,7 +32,7 @@ function failingInSpec(output: string): string[] {
 /** A script of bare assertions is a test. An empty file is none, nor is one whose tests a filter left out. */
 const isPlainTest = (source: string): boolean => !source.includes('node:test') && /assert|throw|exit/.test(source);
 
-export const readNodeTest: Reader = (output, readSource) => {
+const readNodeTest: OutputReader = (output, readSource) => {
   if (!/^[#ℹ] tests \d+$/m.test(output)) return null;
   const total = (words: string): number => sum(captures(output, new RegExp(`^[#ℹ] (?:${words}) (\\d+)$`, 'gm')));
   const hollow = captures(output, FILE_AS_TEST).filter((path) => {
@@ -46,4 +46,13 @@ export const readNodeTest: Reader = (output, readSource) => {
     skipped: total('skipped|todo'),
   };
   return { counts, failing: [...failingInTap(output), ...failingInSpec(output)] };
+};
+
+export const nodeTest: TestRunner = {
+  command: /^(?:node|tsx) (?:\S+ )*--test(?: |$)/,
+  read: readNodeTest,
+  settings: /^node\.config\.json$/,
+  detect: null,
+  programs: ['node'],
+  variables: null,
 };

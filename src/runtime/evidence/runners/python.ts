@@ -1,9 +1,20 @@
-import { captures, countSummaries, type Reader, sum } from './reading.ts';
+import { readdirSync, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { readProjectFile } from '../../system/project/project-file.ts';
+import {
+  captures,
+  countSummaries,
+  type DetectedGate,
+  hasFile,
+  type OutputReader,
+  sum,
+  type TestRunner,
+} from './runner.ts';
 
 const PYTEST_SUMMARY =
   /^(?:=+ )?((?:\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?|rerun|subtests \w+)(?:, )?)+|no tests (?:ran|collected).{0,40}|[\d/]+ tests? collected.{0,40}) in [\d.]+s\b/gm;
 
-export const readPytest: Reader = (output) => {
+const readPytest: OutputReader = (output) => {
   const summaries = captures(output, PYTEST_SUMMARY);
   if (summaries.length === 0) return null;
   const counts = countSummaries(summaries);
@@ -11,7 +22,7 @@ export const readPytest: Reader = (output) => {
   return { counts, failing: counts.failed > 0 ? failing : [] };
 };
 
-export const readUnittest: Reader = (output) => {
+const readUnittest: OutputReader = (output) => {
   const runs = [...output.matchAll(/^Ran (\d+) tests? in [\d.]+s\n\n((?:OK|FAILED|NO TESTS RAN).*)$/gm)];
   if (runs.length === 0) return null;
   const verdicts = runs.map(([, , verdict]) => verdict).join('\n');
@@ -19,4 +30,58 @@ export const readUnittest: Reader = (output) => {
   const skipped = sum(captures(verdicts, /(?:skipped|expected failures)=(\d+)/g));
   const passed = Math.max(0, sum(runs.map(([, ran = 0]) => ran)) - failed - skipped);
   return { counts: { passed, failed, skipped }, failing: captures(output, /^={70}\n(?:FAIL|ERROR): (.+)$/gm) };
+};
+
+/** Poetry would install into the user's active environment, and point that at a worktree which is then deleted. */
+const POETRY = 'VIRTUAL_ENV= CONDA_PREFIX= POETRY_VIRTUALENVS_IN_PROJECT=1 poetry';
+
+function detectPytest(root: string): DetectedGate | null {
+  const holdsTests = (folder: string): boolean =>
+    (statSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory() ?? false) &&
+    readdirSync(join(root, folder), { recursive: folder !== '.', encoding: 'utf8' }).some((name) =>
+      /(?:^|\/)test_[^/]*\.py$|_test\.py$/.test(name),
+    );
+  const source =
+    ['pytest.ini', 'conftest.py'].find((name) => hasFile(root, name)) ??
+    ['pyproject.toml', 'setup.cfg', 'tox.ini'].find((name) => /\bpytest\b/.test(readProjectFile(root, name))) ??
+    ['tests', 'test', '.'].find(holdsTests);
+  if (!source) return null;
+  if (hasFile(root, 'uv.lock')) return { gate: 'uv run pytest', setup: 'uv sync --frozen', source };
+  if (hasFile(root, 'poetry.lock')) return { gate: `${POETRY} run pytest`, setup: `${POETRY} install`, source };
+  // The worktree comes first on the path, or an editable install would have the user's own checkout tested instead.
+  return { gate: `PYTHONPATH=${hasFile(root, 'src') ? 'src:.' : '.'} pytest`, setup: null, source };
+}
+
+/** An editable install points at the user's checkout, from a file that comes later on the path. */
+const ownPackagesFirst: TestRunner['variables'] = (root, { PYTHONPATH }) => {
+  if (!['pyproject.toml', 'setup.py', 'setup.cfg'].some((name) => hasFile(root, name))) return null;
+  const holdsPackages = hasFile(root, 'src') && !hasFile(root, 'src/__init__.py');
+  return { PYTHONPATH: [PYTHONPATH, holdsPackages && join(root, 'src'), root].filter(Boolean).join(delimiter) };
+};
+
+export const pytest: TestRunner = {
+  command: /^pytest(?: (?!--version)|$)/,
+  read: readPytest,
+  settings: /^(?:\.?pytest\.(?:ini|toml)|conftest\.py|pyproject\.toml|setup\.cfg|tox\.ini)$/,
+  detect: detectPytest,
+  programs: ['python', 'python3', 'pytest'],
+  variables: ownPackagesFirst,
+};
+
+export const unittest: TestRunner = {
+  command: /^unittest(?: (?!--version)|$)/,
+  read: readUnittest,
+  settings: null,
+  detect: null,
+  programs: [],
+  variables: null,
+};
+
+export const tox: TestRunner = {
+  command: /^tox(?: (?!--version)|$)/,
+  read: null,
+  settings: /^tox\.(?:ini|toml)$/,
+  detect: null,
+  programs: [],
+  variables: null,
 };

@@ -2,16 +2,16 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { omhCommand } from '../../base/paths.ts';
 import { quoteWord } from '../../base/text/plain-text.ts';
+import { findPass } from '../../evidence/passes.ts';
 import { findExecutable } from '../../hermes/locate.ts';
 import { hasRole } from '../../hermes/tools.ts';
 import { findCheckout } from '../../system/git/find-checkout.ts';
 import { findRepository } from '../../system/git/repository.ts';
 import { SETTINGS_FILE } from '../../system/project/settings.ts';
-import { stepsOf } from '../../system/shell/steps.ts';
+import { programsIn } from '../../system/shell/programs.ts';
 import type { GuardedCall } from '../call.ts';
 import type { Guard } from '../judge.ts';
 import { checkoutGate, treeOnDisk } from './checkout-gate.ts';
-import { findPass } from './passes.ts';
 import { type Release, releasesIn } from './releases.ts';
 import { editsFirst, GATE_LABEL, sendsOtherContent, treeNamed } from './unproven.ts';
 
@@ -45,7 +45,7 @@ export class ChatGateGuard implements Guard {
         if (reason) return reason;
       }
       if (!isTyped && !call.args.background) continue;
-      for (const step of call.commands.flatMap((text) => stepsOf(text, cwd))) this.shellFolders.add(step.cwd);
+      for (const started of call.commands.flatMap((text) => programsIn(text, cwd))) this.shellFolders.add(started.cwd);
     }
     return null;
   }
@@ -70,7 +70,7 @@ export class ChatGateGuard implements Guard {
     }
     await this.arrive(repository.root);
     const isProven = (tree: string): boolean =>
-      tree === this.found.get(repository.root) || findPass(repository, gate.command, tree) !== null;
+      tree === this.found.get(repository.root) || findPass(repository.commonDir, gate.command, tree) !== null;
     if (isProven(await treeOnDisk(gate)))
       return editsFirst(release) ?? sendsOtherContent(repository, release, isProven);
 

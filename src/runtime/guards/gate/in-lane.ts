@@ -1,20 +1,19 @@
 import { sep } from 'node:path';
 import { gateFeedback } from '../../evidence/feedback.ts';
 import { runGate } from '../../evidence/gate.ts';
-import { judgeReceipt, type Receipt } from '../../evidence/receipt.ts';
+import { findPass, newLogPath } from '../../evidence/passes.ts';
+import { judgeReceipt } from '../../evidence/receipt.ts';
 import { treeOf } from '../../system/git/commits.ts';
 import { readContent } from '../../system/git/work.ts';
 import { openWorktree } from '../../system/git/worktree.ts';
 import type { Guard } from '../judge.ts';
-import { newLogPath } from './passes.ts';
 import { releasesIn } from './releases.ts';
 import { editsFirst, GATE_LABEL, sendsOtherContent } from './unproven.ts';
 
-export type LaneGate = Omit<Parameters<typeof runGate>[0], 'worktree' | 'logPath' | 'reusable'>;
+export type LaneGate = Omit<Parameters<typeof runGate>[0], 'worktree' | 'logPath' | 'scope' | 'reuse'>;
 
 /** A lane can wait, so its guard runs the gate itself when the lane tries to commit, push or deploy. */
 export function laneGateGuard(root: string, gate: LaneGate): Guard {
-  const passes: Receipt[] = [];
   return {
     name: 'gate',
     async object(call) {
@@ -25,14 +24,13 @@ export function laneGateGuard(root: string, gate: LaneGate): Guard {
       if (early) return early;
 
       const untouched = await treeOf(worktree, worktree.start);
-      const isProven = (tree: string): boolean => tree === untouched || passes.some((pass) => pass.tree === tree);
+      const isProven = (tree: string): boolean => tree === untouched || findPass(root, gate.command, tree) !== null;
       if (!isProven((await readContent(worktree)).tree)) {
-        const receipt = await runGate({ ...gate, worktree, logPath: newLogPath() });
+        const receipt = await runGate({ ...gate, worktree, scope: root, logPath: newLogPath() });
         const { kind, reason } = judgeReceipt(receipt);
         if (kind !== 'passed') {
           return `${GATE_LABEL} No ${releases[0]?.kind} until the gate passes.\n${gateFeedback(receipt, reason, 'your files')}`;
         }
-        passes.push(receipt);
       }
       const others = await Promise.all(releases.map((release) => sendsOtherContent(worktree, release, isProven)));
       return others.find(Boolean) ?? null;

@@ -1,8 +1,8 @@
 import { hasRole } from '../../hermes/tools.ts';
 import { runGit } from '../../system/git/git.ts';
 import { scriptCall } from '../../system/project/package-scripts.ts';
+import { folderAt, programsIn, type StartedProgram } from '../../system/shell/programs.ts';
 import { onlyReads } from '../../system/shell/readers.ts';
-import { folderAt, type Step, stepsOf } from '../../system/shell/steps.ts';
 import type { GuardedCall } from '../call.ts';
 
 /** A command that takes work out of the working tree. */
@@ -47,11 +47,11 @@ export async function releasesIn(call: GuardedCall, isGated: (folder: string) =>
   const { name, commands, mayRun = [], cwd, follows = null } = call;
   // Among the texts of an unknown tool, one that starts with "release" or "ship" is prose, and no script.
   const guesses = mayRun.map((text) =>
-    stepsOf(text, cwd).filter((step) => !SHIPPING_SCRIPT.test(step.command.words[0] ?? '')),
+    programsIn(text, cwd).filter((started) => !SHIPPING_SCRIPT.test(started.command.words[0] ?? '')),
   );
   const releases: Release[] = [];
-  for (const steps of [commands.flatMap((text) => stepsOf(text, cwd)), ...guesses]) {
-    releases.push(...(await releasesAmong(steps, follows, isGated)));
+  for (const programs of [commands.flatMap((text) => programsIn(text, cwd)), ...guesses]) {
+    releases.push(...(await releasesAmong(programs, follows, isGated)));
   }
   // Other code cannot be followed as shell can, so any of it may edit.
   return hasRole(name, 'code', 'pageCode')
@@ -60,23 +60,23 @@ export async function releasesIn(call: GuardedCall, isGated: (folder: string) =>
 }
 
 async function releasesAmong(
-  steps: readonly Step[],
+  programs: readonly StartedProgram[],
   follows: string | null,
   isGated: (folder: string) => boolean,
 ): Promise<Release[]> {
   const releases: Release[] = [];
   const earlier: string[][] = [];
   let editor = follows;
-  for (const found of steps) {
-    for (const step of found.words[0] === 'git' ? await spellOutGit(found, isGated) : [found]) {
-      const { words, cwd, command, inScript, opened } = step;
+  for (const found of programs) {
+    for (const started of found.words[0] === 'git' ? await spellOutGit(found, isGated) : [found]) {
+      const { words, cwd, command, inScript, opened } = started;
       const kind = kindOf(words);
       // A deploy script builds before it ships, and nobody can split it.
       const mayEdit = kind === 'commit' || !inScript ? editor : null;
       if (kind && isGated(cwd))
         releases.push({ kind, cwd, args: words.slice(2), earlier: [...earlier], editor: mayEdit });
       if (words[0] === 'git') earlier.push(words.slice(1));
-      const isHarmless = opened || KEEPS_FILES.test(words.join(' ')) || onlyReads({ ...command, words: [...words] });
+      const isHarmless = opened || KEEPS_FILES.test(words.join(' ')) || onlyReads({ ...command, words });
       if (command.writes || !(kind || isHarmless)) editor ??= words.join(' ');
     }
   }
@@ -94,9 +94,13 @@ function kindOf(words: readonly string[]): Release['kind'] | null {
 }
 
 /** Drops git's own flags, follows `-C`, and replaces an alias by what it stands for. */
-async function spellOutGit(step: Step, isGated: (folder: string) => boolean, depth = 0): Promise<Step[]> {
-  let { cwd } = step;
-  const words = step.words.slice(1);
+async function spellOutGit(
+  started: StartedProgram,
+  isGated: (folder: string) => boolean,
+  depth = 0,
+): Promise<StartedProgram[]> {
+  let { cwd } = started;
+  const words = started.words.slice(1);
   const settings: string[] = [];
   while (words[0]?.startsWith('-')) {
     const [flag = '', joined] = (words.shift() ?? '').split('=');
@@ -104,16 +108,16 @@ async function spellOutGit(step: Step, isGated: (folder: string) => boolean, dep
     if (flag === '-c') settings.push(flag, value);
     if (flag === '-C' || flag === '--work-tree') cwd = folderAt(cwd, value) ?? cwd;
   }
-  const plain = { ...step, cwd, words: ['git', ...words] };
+  const plain = { ...started, cwd, words: ['git', ...words] };
   const [name = '', ...args] = words;
-  const isKnown = KEEPS_FILES.test(`git ${name}`) || onlyReads({ ...step.command, words: ['git', name] });
+  const isKnown = KEEPS_FILES.test(`git ${name}`) || onlyReads({ ...started.command, words: ['git', name] });
   if (isKnown || depth > 3 || !/^[a-z][a-z\d-]*$/i.test(name) || !isGated(cwd)) return [plain];
   const { stdout } = await runGit(cwd, [...settings, 'config', '--get', `alias.${name}`], { accept: [1] });
   const alias = stdout.toString().trim();
   if (!alias) return [plain];
-  const steps = stepsOf(alias.startsWith('!') ? alias.slice(1) : `git ${alias}`, cwd, step.inScript).map(
+  const programs = programsIn(alias.startsWith('!') ? alias.slice(1) : `git ${alias}`, cwd, started.inScript).map(
     (each, at, all) => (at === all.length - 1 ? { ...each, words: [...each.words, ...args] } : each),
   );
-  const spelt = steps.map((each) => (each.words[0] === 'git' ? spellOutGit(each, isGated, depth + 1) : [each]));
+  const spelt = programs.map((each) => (each.words[0] === 'git' ? spellOutGit(each, isGated, depth + 1) : [each]));
   return (await Promise.all(spelt)).flat();
 }

@@ -1,7 +1,7 @@
 import { quoteText } from '../../base/text/quote.ts';
 import { hasRole, toolNames } from '../../hermes/tools.ts';
 import { onlyReads } from '../../system/shell/readers.ts';
-import { flatten, scanShell } from '../../system/shell/scan.ts';
+import { flatten, scanShell } from '../../system/shell/syntax.ts';
 import type { GuardedCall } from '../call.ts';
 import type { Guard } from '../judge.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
+import { guardPath, writeRecord } from '../../base/files/guard-records.ts';
 import type { BridgeContext } from '../../hermes/bridge/feature.ts';
-import { guardPath, writeRecord } from '../records.ts';
 import type { Stance } from '../stance.ts';
 
 type Chat = Pick<BridgeContext, 'channel' | 'conversation'>;

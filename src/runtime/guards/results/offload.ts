@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { writeAtomically } from '../../base/files/atomic-write.ts';
+import { guardPath, removeOldFiles } from '../../base/files/guard-records.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
-import { guardPath, removeOldFiles } from '../records.ts';
 
 const PREVIEW_CHARACTERS = 1500;
 /** Hermes's readers cut longer lines. */

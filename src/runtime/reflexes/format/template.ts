@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import { quoteForShell } from '../../base/text/plain-text.ts';
 import { hasRole } from '../../hermes/tools.ts';
-import { parseShell, simpleCommands } from '../../system/shell/shell-syntax.ts';
+import { parseShell, simpleCommands } from '../../system/shell/syntax.ts';
+import { unwrap } from '../../system/shell/wrappers.ts';
 import type { Arguments, ToolCall } from './reflex.ts';
 
 /** `{{name}}` or `{{name.field}}`: a look-up, never an expression. */
@@ -77,8 +78,15 @@ export function whyNotData(command: string): string | null {
   if (/(?:^|[\s;&|])\w+\+?=\S*\0/.test(bare.replace(/\b(?=\w+=)(?<=[^\s;&|=]+ +)(?<!\b(?:env|\w+=\S*) +)\w+=/g, ''))) {
     return 'a value is put in a variable';
   }
-  for (const [program = '', first = '', ...rest] of simpleCommands(parseShell(marked))) {
-    if (program.includes(SLOT_MARK) || /^[-$]/.test(program)) return 'a value could name the program';
+  for (const { words: written, problem } of simpleCommands(parseShell(marked))) {
+    if (problem) return 'the command is not valid shell';
+    const inner = unwrap(written);
+    const [program = '', first = '', ...rest] = inner;
+    const wrappers = written.slice(0, written.length - inner.length);
+    if ([...wrappers, program].some((word) => word.includes(SLOT_MARK)) || /^[-$]/.test(program))
+      return 'a value could name the program';
+    const evaluator = wrappers.find((word) => RUNS_CODE.test(basename(word)));
+    if (evaluator) return `${evaluator} could run a value as code`;
     const runsCode = RUNS_CODE.test(basename(program)) && !SCRIPT.test(first);
     const words = [first, ...rest];
     if (runsCode || words.some((word, at) => /^-(?:c|-eval|exec)$/.test(word) && isShellBefore(words, at))) {

@@ -41,6 +41,6 @@ export async function readBlobs(checkout: Checkout, names: readonly string[]): P
     const start = stdout.indexOf('\n', position) + 1;
     const size = /^[0-9a-f]+ \w+ (\d+)\n$/.exec(stdout.toString('utf8', position, start))?.[1];
     position = size === undefined ? start : start + Number(size) + 1;
-    return size === undefined ? null : stdout.toString('utf8', start, position - 1);
+    return size === undefined ? null : new TextDecoder().decode(stdout.subarray(start, position - 1));
   });
 }

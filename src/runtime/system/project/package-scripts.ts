@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { parseShell, simpleCommands } from '../shell/shell-syntax.ts';
 import { readProjectFile } from './project-file.ts';
 
 export type Manifest = Readonly<Record<string, unknown>>;
@@ -7,18 +6,10 @@ export type Manifest = Readonly<Record<string, unknown>>;
 /** The manifest in a folder of the repository. */
 export type ManifestSource = (folder: string) => Manifest;
 
-export interface CalledScript {
-  readonly folder: string;
-  readonly name: string;
-  readonly text: string;
-}
-
-const MAX_SCRIPTS = 100;
-
 /** A missing or broken package.json reads as empty; the package manager will say what is wrong with it. */
 export function parseManifest(text: string | null): Manifest {
   try {
-    return JSON.parse((text ?? '').replace(/^\uFEFF/, '')) ?? {};
+    return JSON.parse(text ?? '') ?? {};
   } catch {
     return {};
   }
@@ -43,27 +34,4 @@ export function scriptCall([program = '', ...args]: readonly string[]): { folder
   );
   const folder = (folderAt > 0 && words[folderAt]) || '.';
   return { folder, name: /^run(?:-script)?$/.test(verb) ? name : verb.replace(/^(?:t|tst)$/, 'test') };
-}
-
-/** The package scripts that a command runs, directly or through one another, with their `pre` and `post` scripts. */
-export function calledScripts(command: string, manifestIn: ManifestSource): CalledScript[] {
-  const called = new Map<string, CalledScript>();
-  const visit = (script: string, start: string): void => {
-    let cwd = start;
-    for (const words of simpleCommands(parseShell(script))) {
-      if (words[0] === 'cd') cwd = join(cwd, words[1] ?? '');
-      const call = scriptCall(words);
-      if (!call) continue;
-      const folder = join(cwd, call.folder, '.');
-      const scripts = scriptsOf(manifestIn(folder));
-      for (const name of [`pre${call.name}`, call.name, `post${call.name}`]) {
-        const [key, text] = [`${folder}\0${name}`, scripts.get(name)];
-        if (text === undefined || called.has(key) || called.size >= MAX_SCRIPTS) continue;
-        called.set(key, { folder, name, text });
-        visit(text, folder);
-      }
-    }
-  };
-  visit(command, '.');
-  return [...called.values()];
 }

@@ -1,10 +1,10 @@
-import type { SimpleCommand } from './scan.ts';
+import type { SimpleCommand } from './syntax.ts';
 
 /** No argument makes these write a file or run another program. */
 const ALWAYS = new Set(
-  `: basename cat cd cmp column comm cut df diff dirname du echo egrep false fgrep grep head hexdump id jq ls md5sum nl
-  od paste printenv ps pwd readlink realpath rev seq sha1sum sha256sum shasum sleep stat strings tac tail tr true type
-  uname wc which whoami`.split(/\s+/),
+  `: basename cat cd cmp column comm cut df diff dirname du echo egrep false fgrep free grep head hexdump id jq ls md5sum nl
+  nproc od paste pgrep printenv ps pwd readlink realpath rev seq sha1sum sha256sum shasum sleep stat strings tac tail tr true type
+  uname uptime wc which whoami`.split(/\s+/),
 );
 
 const GIT_READERS = new Set(
@@ -35,14 +35,17 @@ const DEPENDING = new Map<string, Check>([
     ([first = '', ...rest]) => /^(?:run$|-)/.test(first) && without(/^(?:-\w*[Ui]|--up|--int)/)([first, ...rest]),
   ],
   ['date', (args) => args.every((arg) => /^(?:\+|-u$|-I)/.test(arg))],
+  ['docker', ([verb]) => verb === 'ps' || verb === 'images'],
   ['fd', without(/^(?:-\w*[xX]|--exe)/)],
   ['file', without(/^(?:-\w*C|--c)/)],
   ['find', without(/^-(?:delete|exec|ok|fprint|fls)/)],
   ['git', gitReads],
-  ['printf', without(/^-v/)],
+  ['printf', without(/^-v|%[^a-z%]*n/)],
   ['rg', without(/^--(?:pre(?!tty)|hostname-bin)/)],
   ['sed', ([flag, script = '', ...files]) => flag === '-n' && /^[\d,$;p ]+$/.test(script) && without(/^-/)(files)],
   ['sort', without(/^(?:-\w*o|--o|--co)/)],
+  // `test -v` evaluates an array subscript, which may hold a command.
+  ['test', ([flag = '', ...paths]) => /^-[dfers]$/.test(flag) && paths.length === 1],
   ['tree', without(/^-\w*[oR]/)],
   ['uniq', (args) => args.every((arg) => /^-[cdui]+$/.test(arg))],
 ]);
@@ -50,13 +53,12 @@ const DEPENDING = new Map<string, Check>([
 function gitReads([first = '', ...rest]: readonly string[]): boolean {
   if (first === '--no-pager') return gitReads(rest);
   if (first === '-C') return gitReads(rest.slice(1));
-  if (GIT_READERS.has(first)) return without(/^(?:--ou|--op|--ext-|-\w*O)/)(rest);
+  if (GIT_READERS.has(first)) return without(/^(?:--ou|--op|--ext|--textc|--filters|-\w*O)/)(rest);
   return GIT_LISTINGS.get(first)?.test(rest.join(' ')) ?? false;
 }
 
 /** True only for a command known to change nothing. An unknown program, a path or a variable in front is not one. */
-export function onlyReads({ words: [program = '', ...args], expands, writes }: SimpleCommand): boolean {
-  // `${x@P}` and arithmetic both evaluate text as shell.
-  if (writes || (expands && args.some((arg) => /\$(?:\{\w*[^\w}]|\[)/.test(arg)))) return false;
+export function onlyReads({ words: [program = '', ...args], expands, evaluates, writes }: SimpleCommand): boolean {
+  if (writes || evaluates) return false;
   return ALWAYS.has(program) || (!expands && (DEPENDING.get(program)?.(args) ?? false));
 }

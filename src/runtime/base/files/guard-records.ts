@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeJsonFile } from '../base/files/json-file.ts';
-import { statePath } from '../base/paths.ts';
-import { DAY_MS } from '../base/time.ts';
+import { statePath } from '../paths.ts';
+import { DAY_MS } from '../time.ts';
+import { writeJsonFile } from './json-file.ts';
 
 const KEPT_DAYS = 7;
 

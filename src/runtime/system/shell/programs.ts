@@ -4,44 +4,41 @@ import { basename, resolve } from 'node:path';
 import { readUserText } from '../../base/files/user-text.ts';
 import { manifestsIn, scriptCall, scriptsOf } from '../project/package-scripts.ts';
 import { commandsInCode } from './in-code.ts';
-import { type Commands, type SimpleCommand, scanShell } from './scan.ts';
+import { type Commands, type SimpleCommand, scanShell } from './syntax.ts';
+import { unwrap } from './wrappers.ts';
 
 /** One program that shell text starts. */
-export interface Step {
+export interface StartedProgram {
   /** Without the wrappers, variables and folder in front of the program. */
   readonly words: readonly string[];
   readonly command: SimpleCommand;
   readonly cwd: string;
   /** It comes from a script on disk, not from the text itself. */
   readonly inScript: boolean;
-  /** Its work is in the steps that follow, as with `bash -c`. */
+  /** Its work is in the programs that follow, as with `bash -c`. */
   readonly opened: boolean;
 }
 
 const MAX_DEPTH = 6;
 const MAX_SCRIPT_BYTES = 128 * 1024;
-const KEYWORD = /^(?:\w+\+?=.*|[!{}]|if|then|elif|else|fi|while|until|do|done)$/s;
-const WRAPPER =
-  /^(?:env|sudo|doas|command|builtin|exec|time|nice|ionice|nohup|setsid|stdbuf|timeout|xargs|npx|bunx|uvx|cross-env)$/;
-const RUNNER = /^(?:(?:npm|pnpm|yarn|bundle) (?:exec|dlx)|(?:uv|poetry|pipenv) run|python[\d.]* -m)$/;
 const SHELL = /^(?:(?:ba|z|da|k)?sh|source|\.)$/;
 const INTERPRETER = /^(?:python[\d.]*|node|tsx|bun|ruby|perl)$/;
 
 /** Follows `cd`, wrappers, `bash -c`, `eval`, interpreters, script files and package scripts. */
-export function stepsOf(text: string, cwd: string, inScript = false, depth = 0): Step[] {
-  const walk = (commands: Commands, start: string): Step[] => {
+export function programsIn(text: string, cwd: string, inScript = false, depth = 0): StartedProgram[] {
+  const follow = (commands: Commands, start: string): StartedProgram[] => {
     let here = start;
     return commands.flatMap((command) => {
-      if (Array.isArray(command)) return walk(command, here);
+      if (Array.isArray(command)) return follow(command, here);
       const [path = '', ...args] = unwrap(command.words);
       const words = [basename(path), ...args];
       if (/^(?:cd|pushd|popd)$/.test(path)) here = folderAt(here, args.at(-1) ?? '~') ?? start;
       const inner = depth < MAX_DEPTH ? textsRunBy(path, args, command, here) : [];
-      const step = { words, command, cwd: here, inScript, opened: inner.some(({ isShell }) => isShell) };
-      return [step, ...inner.flatMap((each) => stepsOf(each.text, here, inScript || each.onDisk, depth + 1))];
+      const started = { words, command, cwd: here, inScript, opened: inner.some(({ isShell }) => isShell) };
+      return [started, ...inner.flatMap((each) => programsIn(each.text, here, inScript || each.onDisk, depth + 1))];
     });
   };
-  return walk(scanShell(text), cwd);
+  return follow(scanShell(text), cwd);
 }
 
 /** Null when the name is no folder, or holds a variable. */
@@ -52,19 +49,6 @@ export function folderAt(cwd: string, name: string): string | null {
   } catch {
     return null;
   }
-}
-
-function unwrap(words: readonly string[]): readonly string[] {
-  let at = 0;
-  let isWrapped = false;
-  for (; at < words.length; at++) {
-    const word = words[at] ?? '';
-    const isRunner = RUNNER.test(`${word} ${words[at + 1]}`);
-    if (isRunner || (isWrapped && /^-[ugIC]$/.test(word))) at++;
-    if (isRunner || WRAPPER.test(basename(word))) isWrapped = true;
-    else if (!KEYWORD.test(word) && !(isWrapped && /^(?:-|[\d.]+[smhd]?$|[A-Z]+$)/.test(word))) break;
-  }
-  return words.slice(at);
 }
 
 interface Inner {
@@ -92,7 +76,7 @@ function textsRunBy(path: string, args: readonly string[], command: SimpleComman
     if (inline >= 0) return read(args[inline + 1] ?? '', false);
     const file = args.find((arg) => !arg.startsWith('-'));
     if (file) return read(readScript(resolve(cwd, file)), true);
-    return read(command.input || command.fedBy?.input || (command.fedBy?.words.slice(1).join(' ') ?? ''), false);
+    return read(command.input, false);
   }
   const script = path.includes('/') ? readScript(resolve(cwd, path)) : '';
   return /^#!.*(?:python|node|ruby|perl)/.test(script) ? asCode(script, true) : asShell(script, true);

@@ -1,0 +1,61 @@
+import { basename } from 'node:path';
+import { cargo } from './cargo.ts';
+import { go } from './go.ts';
+import { ava, jest, mocha, vitest } from './javascript.ts';
+import { nodeTest } from './node-test.ts';
+import { pytest, tox, unittest } from './python.ts';
+import { rspec } from './rspec.ts';
+import { type DetectedGate, type SourceReader, sum, type TestReport, type TestRunner } from './runner.ts';
+import { buildTools, make, packageScript } from './tasks.ts';
+
+/** The first that detects a project gives its gate. */
+export const RUNNERS: readonly TestRunner[] = [
+  packageScript,
+  cargo,
+  go,
+  pytest,
+  make,
+  rspec,
+  nodeTest,
+  vitest,
+  jest,
+  mocha,
+  ava,
+  unittest,
+  tox,
+  buildTools,
+];
+
+/** As in `yarn jest` and `conda run pytest`. */
+const LAUNCHER = /^(?:(?:yarn|pnpm|\w+ (?:run|exec)) )+/;
+
+/** Whether these words, which no wrapper precedes, start a test runner. */
+export function startsTests([program = '', ...args]: readonly string[]): boolean {
+  const text = [basename(program).replace(/@.*/, ''), ...args].join(' ');
+  return RUNNERS.some(({ command }) => command.test(text) || command.test(text.replace(LAUNCHER, '')));
+}
+
+/** Whether shell text names a test runner anywhere, even in quotes or behind a program that omh does not know. */
+export function mayRunTests(command: string): boolean {
+  const words = command.split(/[\s'"`;&|()]+/);
+  return words.some((_, at) => startsTests(words.slice(at, at + 32)));
+}
+
+/** Whether the file can decide which tests run. Some such files, like package.json, hold other things too. */
+export const isRunnerSettings = (path: string): boolean =>
+  RUNNERS.some(({ settings }) => settings?.test(basename(path)));
+
+/** The project's usual way to run its tests, or null. The command is omh's own text, never the repository's. */
+export function detectGate(root: string): DetectedGate | null {
+  return RUNNERS.reduce<DetectedGate | null>((found, { detect }) => found ?? detect?.(root) ?? null, null);
+}
+
+/** Counts and failing names from a gate's plain output, added up over every runner that it ran. Nothing is guessed. */
+export function readTestOutput(output: string, readSource: SourceReader): TestReport {
+  const reports = RUNNERS.flatMap(({ read }) => read?.(output, readSource) ?? []);
+  const failing = reports.flatMap((report) => report.failing).sort();
+  const known = reports.flatMap(({ counts }) => counts ?? []);
+  if (known.length === 0 || known.length < reports.length) return { counts: null, failing };
+  const total = (key: 'passed' | 'failed' | 'skipped'): number => sum(known.map((counts) => counts[key]));
+  return { counts: { passed: total('passed'), failed: total('failed'), skipped: total('skipped') }, failing };
+}
