@@ -3,7 +3,7 @@ import { delimiter } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../src/runtime/base/paths.ts';
 import { laneGuards } from '../../src/runtime/guards/lane.ts';
-import { astGrepPlaybook } from '../../src/runtime/guards/results/playbook.ts';
+import { astGrepPlaybook } from '../../src/runtime/guards/results.ts';
 import { switchGuard } from '../../src/runtime/guards/switches.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 

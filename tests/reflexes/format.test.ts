@@ -2,8 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { standingOf } from '../../src/runtime/reflexes/consent.ts';
-import { callsModel, onlyReads } from '../../src/runtime/reflexes/format/describe.ts';
-import { isRead } from '../../src/runtime/reflexes/format/readers.ts';
+import { callsModel, isRead, onlyReads } from '../../src/runtime/reflexes/format/describe.ts';
 import { allSteps } from '../../src/runtime/reflexes/format/reflex.ts';
 import { whyNotData } from '../../src/runtime/reflexes/format/template.ts';
 import { openLibrary } from '../../src/runtime/reflexes/library.ts';

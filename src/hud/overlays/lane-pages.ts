@@ -1,6 +1,5 @@
 import { followTranscript, readDiff, readReceipts, type StoredRun } from '../../runtime/engine/control.ts';
-import { logOf } from '../../runtime/evidence/feedback.ts';
-import { judgeReceipt, type Receipt } from '../../runtime/evidence/receipt.ts';
+import { judgeReceipt, logOf, type Receipt } from '../../runtime/evidence/receipt.ts';
 import type { Tone } from '../look.ts';
 
 /** One thing that can be read about a lane. */

@@ -5,15 +5,13 @@ import { withWorkingTree } from '../system/git/main-checkout.ts';
 import type { Repository } from '../system/git/repository.ts';
 import { fileStamp, readStatus, type Status } from '../system/git/status.ts';
 import { type Content, pendingWork, readContent, setAside } from '../system/git/work.ts';
-import type { Worktree } from '../system/git/worktree.ts';
-import { readNotes } from '../system/git/worktree-notes.ts';
+import { readNotes, type Worktree } from '../system/git/worktree.ts';
 import type { Variables } from '../system/processes/environment.ts';
 import { createQueue } from '../system/processes/queue.ts';
 import { type CommandRequest, runCommand } from '../system/processes/run-command.ts';
 import { readProjectFile } from '../system/project/project-file.ts';
-import { fingerprintEnvironment } from './fingerprint.ts';
 import { findMaskedExit } from './masked-exit.ts';
-import { findPass, recordReceipt } from './passes.ts';
+import { findPass, fingerprintEnvironment, recordReceipt } from './passes.ts';
 import type { Receipt } from './receipt.ts';
 import { RUNNERS, readTestOutput } from './runners/table.ts';
 

@@ -5,24 +5,21 @@ import { readHermesCalls } from './call.ts';
 import type { GuardName } from './catalog.ts';
 import type { ChatGateGuard } from './gate/in-chat.ts';
 import { type Guard, judgeCalls } from './judge.ts';
-import { planFeature } from './plan/feature.ts';
-import { planGuard } from './plan/guard.ts';
-import { PlanMode } from './plan/mode.ts';
-import { resultsFeature } from './results/feature.ts';
-import { rulesGuard } from './rules/guard.ts';
-import { hasRulesFile } from './rules/rules-file.ts';
-import { Stance } from './stance.ts';
 import { isOn } from './switches.ts';
-import { unattendedGuard } from './unattended.ts';
+import { ChatState } from './chat-state.ts';
+import { PlanMode, planFeature, planGuard } from './plan-mode.ts';
+import { resultsFeature } from './results.ts';
+import { hasRulesFile, rulesGuard } from './rules/rules.ts';
+import { type GuardName, isOn } from './switches.ts';
 
 export function guardFeatures(): BridgeFeature[] {
-  const stance = new Stance(process.ppid);
-  const mode = new PlanMode(stance);
-  return [planFeature(mode), callsFeature(stance, mode), resultsFeature({ hasShell: true })];
+  const chatState = new ChatState(process.ppid);
+  const mode = new PlanMode(chatState);
+  return [planFeature(mode), callsFeature(chatState, mode), resultsFeature({ hasShell: true })];
 }
 
 /** Puts every tool call of a chat before the guards: its subagents' too, and those made inside `execute_code`. */
-function callsFeature(stance: Stance, mode: PlanMode): BridgeFeature {
+function callsFeature(chatState: ChatState, mode: PlanMode): BridgeFeature {
   const sessionOfTask = new Map<string, string>();
   const ruleProblems: string[] = [];
   const rules = rulesGuard((problem) => ruleProblems.push(`[OMH] Rules: ${problem}`));
@@ -40,7 +37,7 @@ function callsFeature(stance: Stance, mode: PlanMode): BridgeFeature {
   function noteGuardedTools(): void {
     const hasWork = (hasGate && mayBeOn('gate')) || mayBeOn('unattended') || (hasRulesFile() && mayBeOn('rules'));
     // All of them, since a tool that omh does not know may be a shell.
-    stance.change({ guarded: hasWork ? ['*'] : [] });
+    chatState.change({ guarded: hasWork ? ['*'] : [] });
   }
 
   return {
@@ -80,3 +77,14 @@ function mayBeOn(guard: GuardName): boolean {
     return true;
   }
 }
+
+/** For calls that Hermes would run without its approvals. What is dangerous is still for Hermes to say. */
+const unattendedGuard: Guard = {
+  name: 'unattended',
+  async object({ commands }) {
+    if (commands.length === 0) return null;
+    const { explainDanger } = await import('../agents/hermes/dangerous-commands.ts');
+    const danger = (await explainDanger([...commands])).find(Boolean);
+    return danger ? `[OMH Danger] Hermes calls this command dangerous (${danger}), and would ask nobody here.` : null;
+  },
+};

@@ -1,12 +1,18 @@
+import { sep } from 'node:path';
 import type { ToolCall, Workplace } from '../agents/agent.ts';
+import { runGate } from '../evidence/gate.ts';
+import { findPass, newLogPath } from '../evidence/passes.ts';
+import { gateFeedback, judgeReceipt } from '../evidence/receipt.ts';
 import type { BridgeFeature } from '../hermes/bridge/feature.ts';
 import type { Owner } from '../models/owners.ts';
+import { treeOf } from '../system/git/commits.ts';
+import { readContent } from '../system/git/work.ts';
+import { openWorktree } from '../system/git/worktree.ts';
 import { readHermesCalls } from './call.ts';
-import { type LaneGate, laneGateGuard } from './gate/in-lane.ts';
-import { judgeCalls } from './judge.ts';
-import { resultsFeature } from './results/feature.ts';
-import { astGrepPlaybook } from './results/playbook.ts';
-import { rulesGuard } from './rules/guard.ts';
+import { editsFirst, GATE_LABEL, releasesIn, sendsOtherContent } from './gate/releases.ts';
+import { type Guard, judgeCalls } from './judge.ts';
+import { astGrepPlaybook, resultsFeature } from './results.ts';
+import { rulesGuard } from './rules/rules.ts';
 
 export interface GuardedLane {
   readonly owner: Owner;
@@ -43,5 +49,33 @@ export function laneGuards({ owner, workplace: { cwd, access }, gate, remark = (
     },
     features: owner === 'hermes' && access !== 'none' ? [resultsFeature({ hasShell })] : [],
     prompt: playbook ? `\n\n${playbook}` : '',
+  };
+}
+
+type LaneGate = Omit<Parameters<typeof runGate>[0], 'worktree' | 'logPath' | 'scope' | 'reuse'>;
+
+/** A lane can wait, so its guard runs the gate itself when the lane tries to commit, push or deploy. */
+function laneGateGuard(root: string, gate: LaneGate): Guard {
+  return {
+    name: 'gate',
+    async object(call) {
+      const releases = await releasesIn(call, (folder) => (folder + sep).startsWith(root + sep));
+      const worktree = releases.length > 0 ? openWorktree(root) : null;
+      if (!worktree) return null;
+      const early = releases.map(editsFirst).find(Boolean);
+      if (early) return early;
+
+      const untouched = await treeOf(worktree, worktree.start);
+      const isProven = (tree: string): boolean => tree === untouched || findPass(root, gate.command, tree) !== null;
+      if (!isProven((await readContent(worktree)).tree)) {
+        const receipt = await runGate({ ...gate, worktree, scope: root, logPath: newLogPath() });
+        const { kind, reason } = judgeReceipt(receipt);
+        if (kind !== 'passed') {
+          return `${GATE_LABEL} No ${releases[0]?.kind} until the gate passes.\n${gateFeedback(receipt, reason, 'your files')}`;
+        }
+      }
+      const others = await Promise.all(releases.map((release) => sendsOtherContent(worktree, release, isProven)));
+      return others.find(Boolean) ?? null;
+    },
   };
 }

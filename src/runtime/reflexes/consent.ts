@@ -9,7 +9,7 @@ import { type Draft, type Library, openLibrary } from './library.ts';
 
 export const REST_REASON = 'It rests after repeated errors.';
 
-/** What a yes allows: to walk dry beside the agent, or to act. */
+/** What a yes allows: to run dry beside the agent, or to act. */
 export type Permission = 'practice' | 'act';
 export type Standing = 'approved' | 'practising' | 'suggested' | 'resting' | 'edited' | 'unapproved';
 

@@ -15,10 +15,11 @@ import { hermesHome } from '../hermes/home.ts';
 import { requireHermes } from '../hermes/locate.ts';
 import { OFFLINE_ENV } from '../hermes/offline-env.ts';
 import type { Inbox } from '../knowledge/inbox/queue.ts';
-import { claim } from './claim.ts';
+import type { ReviewQueue } from '../knowledge/inbox/queue.ts';
 import { standingOf } from './consent.ts';
 import type { Reflex, Schedule } from './format/reflex.ts';
 import { openLibrary } from './library.ts';
+import { takeLock } from './lock.ts';
 
 /** The Hermes homes in which omh has made a job. */
 const HOMES_STREAM = 'reflex-cron-homes:1';
@@ -57,7 +58,7 @@ export function cronEntriesIn(home: string): string[] {
 
 async function exclusively<T>(log: EventLog, work: () => Promise<T>): Promise<T> {
   for (;;) {
-    const release = claim(log, 'reflex-cron');
+    const release = takeLock(log, 'reflex-cron');
     if (release) return work().finally(release);
     await sleep(RETRY_MS);
   }

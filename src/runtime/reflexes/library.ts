@@ -10,7 +10,6 @@ import { didYouMean } from '../base/text/words.ts';
 import { findProject } from '../knowledge/memory/places.ts';
 import { parseReflex } from './format/parse.ts';
 import { allSteps, type Definition, type Reflex } from './format/reflex.ts';
-import { userReflexPath } from './places.ts';
 
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_LEVELS = 3;
@@ -130,3 +129,5 @@ function link(found: ReadonlyMap<string, Unlinked | Error>, name: string, caller
   const keys = [...uses.values()].map(({ key }) => key);
   return { ...reflex, uses, key: digest(name, reflex.text.trimEnd(), keys) };
 }
+
+export const userReflexPath = (name: string): string => statePath('habits', `${name}.yaml`);

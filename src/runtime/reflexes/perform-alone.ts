@@ -10,23 +10,23 @@ import { programCommand, usersHermes } from '../hermes/programs.ts';
 import { sessionPluginEnv } from '../hermes/session-plugin.ts';
 import type { Inbox } from '../knowledge/inbox/queue.ts';
 import type { Reflex } from './format/reflex.ts';
-import { type Errand, perform } from './perform.ts';
-import { hermesHands } from './walk/hands.ts';
-import { bindInputs } from './walk/inputs.ts';
-import type { Outcome, Walked } from './walk/outcome.ts';
+import { bindInputs } from './format/template.ts';
+import { perform, type RunRequest } from './perform.ts';
+import type { ReflexOutcome, ReflexRun } from './run/outcome.ts';
+import { hermesTools } from './run/tools.ts';
 
 /** These would make Hermes send an approval to a chat that is not listening. */
 const OF_ANOTHER_SESSION = /^(?:HERMES_(?:SESSION_\w+|GATEWAY_SESSION|EXEC_ASK|INTERACTIVE)|OMH_CHANNEL|TERMINAL_CWD)$/;
 
-/** Walks a reflex outside any chat, in a Hermes that has tools, hooks and omh's guards, and no agent. */
-export async function performAlone(queue: Inbox, reflex: Reflex, errand: Errand): Promise<Outcome> {
-  bindInputs(reflex, errand.inputs);
+/** Runs a reflex outside any chat, in a Hermes that has tools, hooks and omh's guards, and no agent. */
+export async function performAlone(queue: Inbox, reflex: Reflex, request: RunRequest): Promise<ReflexOutcome> {
+  bindInputs(reflex, request.inputs);
   const cwd = reflex.folder ?? process.cwd();
   if (!existsSync(cwd)) throw new InputError(`${reflex.path}: folder: ${cwd} does not exist.`, 'Correct that field.');
   process.chdir(cwd); // The guards look for the project there.
   const { installation, home } = await usersHermes();
 
-  const walks: Promise<Walked>[] = [];
+  const walks: Promise<ReflexRun>[] = [];
   const walker: Tool = {
     name: 'omh_reflex_alone',
     description: 'Walk the reflex that this Hermes was started for.',
@@ -34,7 +34,7 @@ export async function performAlone(queue: Inbox, reflex: Reflex, errand: Errand)
     occasion: 'alone',
     async run(args, session, context) {
       const caller = { ...(args as { caller: Caller }).caller, attended: false };
-      walks.push(perform(queue, reflex, errand, hermesHands(context, caller, session)));
+      walks.push(perform(queue, reflex, request, hermesTools(context, caller, session)));
       await Promise.allSettled(walks);
       return {};
     },

@@ -9,7 +9,7 @@ import { fillText } from '../../../src/runtime/engine/graph/placeholders.ts';
 import { bindParameters } from '../../../src/runtime/engine/plan/parameters.ts';
 import { findMaskedExit } from '../../../src/runtime/evidence/masked-exit.ts';
 import { readTestOutput } from '../../../src/runtime/evidence/runners/table.ts';
-import { readTestSource } from '../../../src/runtime/evidence/test-source.ts';
+import { readTestSource } from '../../../src/runtime/evidence/test-edits.ts';
 import { parseChain } from '../../../src/runtime/models/routing/chain.ts';
 import { slotsIn, whyNotData } from '../../../src/runtime/reflexes/format/template.ts';
 import { commandsInCode } from '../../../src/runtime/system/shell/in-code.ts';

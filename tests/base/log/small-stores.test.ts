@@ -7,7 +7,7 @@ import { packagePath } from '../../../src/runtime/base/paths.ts';
 import { todoFeature } from '../../../src/runtime/chat/todo-tool.ts';
 import { listRuns } from '../../../src/runtime/engine/store.ts';
 import { findPass } from '../../../src/runtime/evidence/passes.ts';
-import { Stance } from '../../../src/runtime/guards/stance.ts';
+import { ChatState } from '../../../src/runtime/guards/chat-state.ts';
 import { isDreamOn } from '../../../src/runtime/reflexes/dream/nights.ts';
 import { Journal } from '../../../src/runtime/reflexes/journal.ts';
 import { identifyProcess } from '../../../src/runtime/system/processes/identity.ts';
@@ -39,7 +39,7 @@ test("version 1 of the guards' records still reads", () => {
   expect(findPass('/src/app/.git', 'npm test', receipt.tree)).toEqual(receipt);
   const chat = { ...fixture('guards/chat-v1.json'), hermes: identifyProcess(process.pid) };
   box.write({ [guardPath('chats', `${process.pid}.json`)]: JSON.stringify(chat) });
-  expect(new Stance(process.pid).planning).toBe(true);
+  expect(new ChatState(process.pid).planning).toBe(true);
 });
 
 test.each(['todo', 'todo_list'])("a model's %s is stored without its secrets", (tool_name) => {

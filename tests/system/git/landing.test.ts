@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { mergeCommits } from '../../../src/runtime/system/git/commits.ts';
 import { land } from '../../../src/runtime/system/git/land.ts';
 import { snapshotCheckout } from '../../../src/runtime/system/git/main-checkout.ts';
-import { mergeCommits } from '../../../src/runtime/system/git/merge.ts';
 import { omhRef } from '../../../src/runtime/system/git/refs.ts';
 import { project } from './project.ts';
 

@@ -2,8 +2,7 @@ import { renameSync, rmSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { globProblem, matchGlobs } from '../../../src/runtime/system/git/globs.ts';
-import { mayOverlap } from '../../../src/runtime/system/git/scope-overlap.ts';
-import { refuseWrite, scopeViolations } from '../../../src/runtime/system/git/scopes.ts';
+import { mayOverlap, refuseWrite, scopeViolations } from '../../../src/runtime/system/git/scopes.ts';
 import { project } from './project.ts';
 
 test.each([

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readHermesCalls } from '../../../src/runtime/guards/call.ts';
 import { releasesIn } from '../../../src/runtime/guards/gate/releases.ts';
-import { possibleWriter } from '../../../src/runtime/guards/plan/guard.ts';
+import { possibleWriter } from '../../../src/runtime/guards/plan-mode.ts';
 import { scanShell } from '../../../src/runtime/system/shell/syntax.ts';
 import { sandbox } from '../../support/test-sandbox.ts';
 

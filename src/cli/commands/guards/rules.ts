@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { EXIT, InputError } from '../../../runtime/base/errors.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
-import { readRules, rulesPath } from '../../../runtime/guards/rules/rules-file.ts';
+import { readRules, rulesPath } from '../../../runtime/guards/rules/rules.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

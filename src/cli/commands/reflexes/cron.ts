@@ -3,7 +3,7 @@ import { openInbox } from '../../../runtime/knowledge/inbox/queue.ts';
 import { standingOf } from '../../../runtime/reflexes/consent.ts';
 import { syncCronJobs } from '../../../runtime/reflexes/cron.ts';
 import { performAlone } from '../../../runtime/reflexes/perform-alone.ts';
-import { briefAgent, describeOutcome } from '../../../runtime/reflexes/walk/outcome.ts';
+import { briefAgent, describeOutcome } from '../../../runtime/reflexes/run/outcome.ts';
 import { startInBackground } from '../../../runtime/system/processes/in-background.ts';
 import type { Invocation } from '../../command.ts';
 import { progress } from '../../output.ts';

@@ -4,7 +4,7 @@ import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { requireHarmless, standingOf } from '../../../runtime/reflexes/consent.ts';
 import { callsModel, onlyReads } from '../../../runtime/reflexes/format/describe.ts';
 import { performAlone } from '../../../runtime/reflexes/perform-alone.ts';
-import { describeOutcome } from '../../../runtime/reflexes/walk/outcome.ts';
+import { describeOutcome } from '../../../runtime/reflexes/run/outcome.ts';
 import type { Invocation } from '../../command.ts';
 import { reportVerbatim } from '../../output.ts';
 import { reflexesHere } from './here.ts';

@@ -14,8 +14,7 @@ import type { Inbox } from '../../knowledge/inbox/queue.ts';
 import type { Particulars, Reviewer } from '../../knowledge/inbox/reviewer.ts';
 import { memoryReviewer } from '../../knowledge/memory/memory-reviewer.ts';
 import { termReviewer } from '../../knowledge/memory/term-reviewer.ts';
-import { reflexReviewer } from '../../reflexes/reflex-reviewer.ts';
-import { skillReviewer } from '../../reflexes/skill-mining/skill-reviewer.ts';
+import { reflexReviewer, skillReviewer } from '../../reflexes/reviewers.ts';
 
 export const DEFAULT_DEFER_DAYS = 7;
 const MAX_REASON_LENGTH = 500;

@@ -6,7 +6,7 @@ import { Inbox } from '../../knowledge/inbox/queue.ts';
 import { findProject } from '../../knowledge/memory/places.ts';
 import { claimTonight } from '../../reflexes/dream/nights.ts';
 import type { Arguments } from '../../reflexes/format/reflex.ts';
-import type { Rehearsal } from '../../reflexes/practice.ts';
+import type { Rehearsal } from '../../reflexes/journal.ts';
 import { startInBackground } from '../../system/processes/in-background.ts';
 import type { Chat } from './in-chat.ts';
 

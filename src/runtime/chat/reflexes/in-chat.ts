@@ -8,15 +8,14 @@ import { isRouterOn } from '../../knowledge/skills/switch.ts';
 import { proposeReflex, type Standing, standingOf } from '../../reflexes/consent.ts';
 import { onlyReads } from '../../reflexes/format/describe.ts';
 import type { Arguments, Reflex } from '../../reflexes/format/reflex.ts';
-import type { Start } from '../../reflexes/journal.ts';
+import type { Rehearsal, Start } from '../../reflexes/journal.ts';
 import { openLibrary } from '../../reflexes/library.ts';
 import { matchMessage } from '../../reflexes/match-message.ts';
 import { perform } from '../../reflexes/perform.ts';
-import type { Rehearsal } from '../../reflexes/practice.ts';
-import { hermesHands } from '../../reflexes/walk/hands.ts';
-import { briefAgent, describeOutcome, type Walked } from '../../reflexes/walk/outcome.ts';
+import { briefAgent, describeOutcome, type ReflexRun } from '../../reflexes/run/outcome.ts';
+import { hermesTools } from '../../reflexes/run/tools.ts';
 
-export { judgeRehearsal } from '../../reflexes/practice.ts';
+export { judgeRehearsal } from '../../reflexes/journal.ts';
 
 const INVOKED_SKILL = /^\[IMPORTANT: The user has invoked the "([^"]+)" skill/;
 
@@ -88,8 +87,8 @@ export async function onRequest(chat: Chat, name: string | undefined, inputs: Ar
   return { status: outcome.status, report: briefAgent(outcome) };
 }
 
-function walk(chat: Chat, reflex: Reflex, start: Start, inputs: Arguments, dry = false): Promise<Walked> {
-  return perform(chat.queue, reflex, { start, inputs, dry }, hermesHands(chat.context, chat.caller, chat.session));
+function walk(chat: Chat, reflex: Reflex, start: Start, inputs: Arguments, dry = false): Promise<ReflexRun> {
+  return perform(chat.queue, reflex, { start, inputs, dry }, hermesTools(chat.context, chat.caller, chat.session));
 }
 
 function reflexesThatAre({ queue, context }: Chat, standing: Standing): Reflex[] {

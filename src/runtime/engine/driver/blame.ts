@@ -1,7 +1,5 @@
 import { basename } from 'node:path';
-import { compareWithBase } from '../../evidence/baseline.ts';
-import { gateFeedback, logOf } from '../../evidence/feedback.ts';
-import { judgeReceipt, type Receipt } from '../../evidence/receipt.ts';
+import { compareWithBase, gateFeedback, judgeReceipt, logOf, type Receipt } from '../../evidence/receipt.ts';
 import type { Integration } from '../state/events.ts';
 import type { NodeState } from '../state/state.ts';
 import { aimedAt } from './gate-failure.ts';

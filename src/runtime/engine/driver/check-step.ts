@@ -1,5 +1,4 @@
-import { compareWithBase } from '../../evidence/baseline.ts';
-import { gateFeedback, logOf } from '../../evidence/feedback.ts';
+import { compareWithBase, gateFeedback, logOf } from '../../evidence/receipt.ts';
 import { gateOf } from '../graph/node.ts';
 import type { StepEnd } from '../state/events.ts';
 import type { NodeState } from '../state/state.ts';

@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
-import { logOf } from '../../evidence/feedback.ts';
-import type { Receipt } from '../../evidence/receipt.ts';
+import { logOf, type Receipt } from '../../evidence/receipt.ts';
 import type { NodeState } from '../state/state.ts';
 
 const ASKS_FOR_GREEN =

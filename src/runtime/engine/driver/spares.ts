@@ -2,8 +2,7 @@ import { existsSync, readFileSync, realpathSync, renameSync, writeFileSync } fro
 import { join } from 'node:path';
 import { git } from '../../system/git/git.ts';
 import { copyIndex } from '../../system/git/scratch-index.ts';
-import type { Worktree } from '../../system/git/worktree.ts';
-import { ownIndex } from '../../system/git/worktree-notes.ts';
+import { ownIndex, type Worktree } from '../../system/git/worktree.ts';
 
 interface Spare {
   readonly worktree: Worktree;

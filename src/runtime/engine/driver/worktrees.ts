@@ -1,11 +1,17 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { describeError, OmhError } from '../../base/errors.ts';
 import { listNames } from '../../base/text/words.ts';
-import { clearRefLocks, clearWorktreeDebris } from '../../system/git/crash-debris.ts';
-import { mergeCommits } from '../../system/git/merge.ts';
+import { mergeCommits } from '../../system/git/commits.ts';
 import { omhRef } from '../../system/git/refs.ts';
 import { commitWork, setAside } from '../../system/git/work.ts';
-import { createWorktree, openWorktree, removeWorktree, type Worktree } from '../../system/git/worktree.ts';
+import {
+  clearRefLocks,
+  clearWorktreeDebris,
+  createWorktree,
+  openWorktree,
+  removeWorktree,
+  type Worktree,
+} from '../../system/git/worktree.ts';
 import type { Variables } from '../../system/processes/environment.ts';
 import { identifyProcess } from '../../system/processes/identity.ts';
 import { portVariables, releasePort, reservePort } from '../../system/processes/ports.ts';

@@ -1,4 +1,4 @@
-import { mayOverlap } from '../../system/git/scope-overlap.ts';
+import { mayOverlap } from '../../system/git/scopes.ts';
 import { type GraphNode, isLane, lanesOf, writesOf } from './node.ts';
 import { reach } from './walk.ts';
 

@@ -12,8 +12,7 @@ import { programsIn } from '../../system/shell/programs.ts';
 import type { GuardedCall } from '../call.ts';
 import type { Guard } from '../judge.ts';
 import { checkoutGate, treeOnDisk } from './checkout-gate.ts';
-import { type Release, releasesIn } from './releases.ts';
-import { editsFirst, GATE_LABEL, sendsOtherContent, treeNamed } from './unproven.ts';
+import { editsFirst, GATE_LABEL, type Release, releasesIn, sendsOtherContent, treeNamed } from './releases.ts';
 
 /** Holds back what a chat would commit, push or deploy from the user's checkout. */
 export class ChatGateGuard implements Guard {

@@ -1,6 +1,6 @@
 import { readAgentSettings } from '../../agents/settings.ts';
 import { readSettings } from '../../base/settings.ts';
-import { readRules, rulesPath } from '../../guards/rules/rules-file.ts';
+import { readRules, rulesPath } from '../../guards/rules/rules.ts';
 import { isOn } from '../../guards/switches.ts';
 import { findProject } from '../../knowledge/memory/places.ts';
 import { openMemory } from '../../knowledge/memory/records/store.ts';

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
+import { stringify } from 'yaml';
 import { digest } from '../../base/digest.ts';
 import { InputError } from '../../base/errors.ts';
+import { plainLine } from '../../base/text/plain-text.ts';
 import { DAY_MS } from '../../base/time.ts';
 import { hermesHome } from '../../hermes/home.ts';
 import { type Candidate, statusOf } from '../../knowledge/inbox/candidate.ts';
@@ -8,12 +10,10 @@ import type { Inbox } from '../../knowledge/inbox/queue.ts';
 import { proposeReflex, reflexCandidates } from '../consent.ts';
 import { describeCall } from '../format/describe.ts';
 import { parseReflex } from '../format/parse.ts';
-import { type Reflex, reachableSteps } from '../format/reflex.ts';
-import { openLibrary } from '../library.ts';
-import { nameFrom } from '../name-from.ts';
-import { userReflexPath } from '../places.ts';
+import { REFLEX_FORMAT, type Reflex, reachableSteps } from '../format/reflex.ts';
+import { openLibrary, userReflexPath } from '../library.ts';
+import { nameFrom } from '../match-message.ts';
 import { mineSkills } from '../skill-mining/mine.ts';
-import { draftReflex, titleOf } from './draft.ts';
 import { readHistory } from './history.ts';
 import { noteDream } from './nights.ts';
 import { findRoutines, type Routine } from './routines.ts';
@@ -83,4 +83,25 @@ function isUsable(text: string): boolean {
     if (error instanceof InputError) return false;
     throw error;
   }
+}
+
+const titleOf = ({ phrases, calls }: Routine): string =>
+  plainLine(phrases[0] ?? calls.map(describeCall).join(', ')).slice(0, 200);
+
+/** The routine as a reflex file. */
+function draftReflex(routine: Routine): string {
+  const { calls, turns, phrases, partial } = routine;
+  const [folder, another] = new Set(turns.map((turn) => turn.folder));
+  const steps = calls.flatMap((call, at) => [
+    { do: call.tool, with: call.args, as: `step${at + 1}` },
+    { say: `$ ${describeCall(call)}\n{{step${at + 1}}}` },
+  ]);
+  const file = {
+    version: REFLEX_FORMAT,
+    description: titleOf(routine),
+    ...(folder && another === undefined && { folder }),
+    ...(phrases.length > 0 && { on: { messages: phrases } }),
+    steps: partial ? [...steps, { wake: 'The usual commands have run. Do the rest of what the user asked.' }] : steps,
+  };
+  return stringify(file, { lineWidth: 0 });
 }

@@ -2,7 +2,7 @@ import { describeError, OmhError } from '../../base/errors.ts';
 import { readHermesCalls } from '../../guards/call.ts';
 import { readSessionStore, sessionStorePath } from '../../hermes/session-store.ts';
 import type { ToolCall } from '../format/reflex.ts';
-import { jsonObjectIn } from '../walk/tool-result.ts';
+import { jsonObjectIn } from '../run/tools.ts';
 
 const MAX_SESSIONS = 3000;
 /** Hermes's tools report a failure at the start or the end of a result. The middle is never read. */

@@ -1,10 +1,10 @@
 import { groupBy, groupByEach, sum } from '../../base/collections.ts';
-import { toolNames } from '../../hermes/tools.ts';
-import { isRead } from '../format/readers.ts';
+import { findSecrets, MASK } from '../../base/text/secrets.ts';
+import { hasRole, toolNames } from '../../hermes/tools.ts';
+import { isRead } from '../format/describe.ts';
 import type { ToolCall } from '../format/reflex.ts';
 import { subjectWords } from '../match-message.ts';
 import type { Turn } from './history.ts';
-import { mayHoldSecret, repeatable } from './repeatable.ts';
 
 const MIN_OCCASIONS = 3;
 const MAX_STEPS = 8;
@@ -41,7 +41,7 @@ interface Indexed {
 const actionOf = (call: ToolCall): string[] => [repeatable(call)].flatMap((each) => (each ? JSON.stringify(each) : []));
 const isWork = ({ tool }: ToolCall): boolean => !BOOKKEEPING.includes(tool);
 
-/** Repeats within one sitting are a loop of edits and tests, and no habit. */
+/** Repeats within one sitting are a loop of edits and tests, and no routine. */
 const occasionsIn = (turns: readonly Indexed[]): number =>
   new Set(turns.map(({ turn }) => `${turn.session} ${new Date(turn.at).toDateString()}`)).size;
 
@@ -120,4 +120,32 @@ function phrasesOf(group: readonly Indexed[], bySubject: ReadonlyMap<string, rea
       (message) => message.length <= MAX_PHRASE_LENGTH && !/^[[/]|\n|\{\{/.test(message) && !mayHoldSecret(message),
     )
     .slice(0, MAX_PHRASES);
+}
+
+const MAX_COMMAND = 300;
+const DELETES =
+  /(?:^|[\s;&|(/])(?:rm|rmdir|unlink|shred|truncate|dd|mkfs|kill|pkill|killall|sudo|drop|delete|destroy|prune|purge|uninstall)\b|-delete\b|\bgit\b.*\b(?:clean|reset|restore|checkout\s+(?:--|\.))|\bgit\b.*\s(?:--force|-[fdD]\b)/i;
+const NEVER_ENDS =
+  /\b(?:tail|logs|journalctl)\b.*\s(?:-\w*[fF]|--follow)\b|(?:^|[;&|]\s*)(?:watch|top|htop|nohup|sleep|while|less|vim?|nano)\b|--watch\b|\b(?:npm|pnpm|yarn|bun) (?:run )?(?:dev|start|serve)\b|(?<![&>])&\s*$/;
+/** Prose, inline programs and scratch files belong to one occasion. */
+const ONE_OFF =
+  /\n|<<|\{\{|\bgit\b.*\bcommit\b|--(?:message|body|title)\b|\b(?:python[\d.]*|node|perl|ruby|(?:ba)?sh) -[ce]\b/;
+
+/** The call as a reflex would make it, or null for one that no reflex should repeat unread. */
+function repeatable({ tool, args }: ToolCall): ToolCall | null {
+  if (hasRole(tool, 'read', 'search')) return { tool, args: Object.fromEntries(Object.entries(args).sort()) };
+  if (!hasRole(tool, 'shell') || typeof args.command !== 'string' || args.background || args.pty) return null;
+  const command = args.command.trim();
+  if (command.length > MAX_COMMAND || [DELETES, NEVER_ENDS, ONE_OFF].some((pattern) => pattern.test(command)))
+    return null;
+  return {
+    tool,
+    args: { command, ...(typeof args.workdir === 'string' && args.workdir && { workdir: args.workdir }) },
+  };
+}
+
+/** Also true of a path to where secrets are kept, and of what Hermes or omh has masked. */
+function mayHoldSecret(text: string): boolean {
+  const isSensitive = /\.env\b|\.ssh\b|\.netrc|credentials|auth\.json|\.pem\b|\*\*\*/.test(text);
+  return isSensitive || text.includes(MASK) || findSecrets(text).length > 0;
 }

@@ -1,7 +1,8 @@
 import { plainLine } from '../../base/text/plain-text.ts';
 import { hasRole } from '../../hermes/tools.ts';
-import { isRead } from './readers.ts';
-import { type Reflex, reachableSteps, type Step, type ToolCall } from './reflex.ts';
+import { onlyReads as commandOnlyReads } from '../../system/shell/readers.ts';
+import { parseShell, type ShellCommand } from '../../system/shell/syntax.ts';
+import { type Reflex, type ReflexStep, reachableSteps, type ToolCall } from './reflex.ts';
 
 export function describeCall({ tool, args }: ToolCall): string {
   const { command, ...others } = args;
@@ -10,7 +11,7 @@ export function describeCall({ tool, args }: ToolCall): string {
   return Object.keys(others).length > 0 ? `${line}  ${JSON.stringify(others)}` : line;
 }
 
-export function describeStep(step: Step): string {
+export function describeStep(step: ReflexStep): string {
   switch (step.verb) {
     case 'do':
       return `do ${describeCall(step)}`;
@@ -30,7 +31,7 @@ export function describeStep(step: Step): string {
 }
 
 /** A line for each step, indented as they nest. */
-export function outline(steps: readonly Step[], indent = ''): string[] {
+export function outline(steps: readonly ReflexStep[], indent = ''): string[] {
   return steps.flatMap((step) => [
     indent + plainLine(`${describeStep(step)}${step.as ? ` → ${step.as}` : ''}`),
     ...outline(step.onYes, `${indent}  `),
@@ -67,4 +68,19 @@ export function describeReflex(reflex: Reflex): string[] {
 
 function describeUsed({ name, steps, uses }: Reflex): string[] {
   return [`Steps of ${name}:`, ...outline(steps, '  '), ...[...uses.values()].flatMap(describeUsed)];
+}
+
+/** A reflex's reads run without consent, so they nest nothing. ast-grep loads libraries that a project names. */
+const isPlainRead = (command: ShellCommand): boolean =>
+  command.kind === 'simple' &&
+  command.aside.length === 0 &&
+  command.words[0] !== 'ast-grep' &&
+  commandOnlyReads(command);
+
+/** Whether the call is known to change nothing. Whatever is not on the list counts as a write. */
+export function isRead({ tool, args }: ToolCall): boolean {
+  if (!hasRole(tool, 'shell')) return hasRole(tool, 'read', 'search', 'skillList', 'skillView');
+  return parseShell(String(args.command)).every(
+    ({ pipelines, background }) => !background && pipelines.every(({ commands }) => commands.every(isPlainRead)),
+  );
 }

@@ -1,13 +1,172 @@
 import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
 import * as z from 'zod';
-import { fieldError, type SourceDocument, validate } from '../../base/files/document.ts';
+import { type FieldPath, fieldError, type SourceDocument, validate } from '../../base/files/document.ts';
 import { parseYamlDocument } from '../../base/files/yaml-document.ts';
 import { plainLine } from '../../base/text/plain-text.ts';
 import { findSecrets } from '../../base/text/secrets.ts';
-import { parseSteps, TEXT, VALUE_NAME } from './parse-steps.ts';
-import { type Budget, DEFAULT_BUDGET, type Definition, MAX_BUDGET, REFLEX_FORMAT, type Schedule } from './reflex.ts';
-import { slotsIn } from './template.ts';
+import { didYouMean } from '../../base/text/words.ts';
+import { hasRole, isOmhTool, toolNames } from '../../hermes/tools.ts';
+import {
+  type Arguments,
+  type Budget,
+  DEFAULT_BUDGET,
+  type Definition,
+  MAX_BUDGET,
+  REFLEX_FORMAT,
+  type ReflexStep,
+  type Schedule,
+  type Test,
+} from './reflex.ts';
+import { slotsIn, whyNotData } from './template.ts';
+
+const MAX_STEPS = 100;
+/** They run code that no card can show, start agents, or leave work running. */
+const REFUSED_TOOLS = toolNames(
+  'code',
+  'delegate',
+  'schedule',
+  'process',
+  'dispatch',
+  'pageConsole',
+  'pageProtocol',
+  'pageCode',
+);
+const TERMINAL_ARGUMENTS = ['command', 'workdir', 'timeout'];
+const TESTS = ['empty', 'changed', 'equals', 'contains', 'greater'] as const;
+
+/** YAML reads `0` and `true` as other things, where the writer meant text. */
+const TEXT = z.preprocess(
+  (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
+  z.string({
+    error: ({ input }) =>
+      input === undefined ? 'is missing' : 'must be text; put quotes round one that starts with {{',
+  }),
+);
+const VALUE_NAME = z.string().regex(/^[A-Za-z_]\w*$/, 'must be letters, digits and _');
+
+const BRANCH = z.array(z.unknown()).nullish();
+const TRUE = z.union([z.boolean(), z.stringbool()]).refine(Boolean, 'must be true; swap then and else').optional();
+const CALL = { with: z.record(z.string(), z.unknown()).nullish(), as: VALUE_NAME.optional(), else: BRANCH };
+// biome-ignore lint/suspicious/noThenProperty: it is the file's own word
+const BRANCHES = { then: BRANCH, else: BRANCH };
+const OPERAND = TEXT.optional();
+
+const VERBS = {
+  do: z.strictObject({ do: TEXT, ...CALL }),
+  check: z.strictObject({
+    check: TEXT,
+    empty: TRUE,
+    changed: TRUE,
+    equals: OPERAND,
+    contains: OPERAND,
+    greater: OPERAND,
+    ...BRANCHES,
+  }),
+  ask: z.strictObject({
+    ask: TEXT,
+    about: TEXT,
+    options: z.array(TEXT).min(2).max(50).optional(),
+    as: VALUE_NAME.optional(),
+    ...BRANCHES,
+  }),
+  llm: z.strictObject({ llm: TEXT, about: TEXT, as: VALUE_NAME }),
+  use: z.strictObject({ use: TEXT, ...CALL }),
+  each: z.strictObject({ each: TEXT, as: VALUE_NAME, steps: z.array(z.unknown()).min(1) }),
+  say: z.strictObject({ say: TEXT }),
+  end: z.strictObject({ end: TEXT.nullable() }),
+  wake: z.strictObject({ wake: TEXT }),
+};
+const VERB_NAMES = Object.keys(VERBS) as (keyof typeof VERBS)[];
+
+type Written = z.infer<(typeof VERBS)[keyof typeof VERBS]>;
+type Complain = (key: string, problem: string, fix: string) => Error;
+
+/** Checks the steps, and that each uses only values that an input or an earlier step has named. */
+function parseSteps(document: SourceDocument, steps: readonly unknown[], inputs: readonly string[]): ReflexStep[] {
+  const known = new Set(inputs);
+  let count = 0;
+
+  function parseList(list: readonly unknown[], path: FieldPath): ReflexStep[] {
+    return list.map((value, at) => parseStep(value, [...path, at]));
+  }
+
+  function parseStep(value: unknown, path: FieldPath): ReflexStep {
+    const here = { ...document, value, offsetOf: (inner: FieldPath) => document.offsetOf([...path, ...inner]) };
+    const complain: Complain = (key, problem, fix) => fieldError(document, key ? [...path, key] : path, problem, fix);
+    if (++count > MAX_STEPS) throw complain('', `is past the limit of ${MAX_STEPS} steps.`, 'Split it with `use`.');
+    const keys = value && typeof value === 'object' ? Object.keys(value) : [];
+    const verb = VERB_NAMES.find((name) => keys.includes(name));
+    if (!verb) {
+      const fix = `Start it with one of: ${VERB_NAMES.join(', ')}.`;
+      throw complain('', `has no verb.${keys[0] ? didYouMean(keys[0], VERB_NAMES) : ''}`, fix);
+    }
+    const written = validate<Written>(here, VERBS[verb]);
+    const action = actionOf(written, complain);
+    const unknown = slotsIn(JSON.stringify(action)).find((name) => !known.has(name));
+    if (unknown) {
+      const problem = `nothing before it names {{${unknown}}}.${didYouMean(unknown, [...known])}`;
+      throw complain('', problem, 'Name it under `inputs`, or with `as`.');
+    }
+    const as = ('as' in written && written.as) || null;
+    if (as) known.add(as);
+    const branch = (key: string): ReflexStep[] | null => {
+      const list = (written as Arguments)[key];
+      return Array.isArray(list) ? parseList(list, [...path, key]) : null;
+    };
+    const place = path.flatMap((part) => (part === 'steps' ? [] : typeof part === 'number' ? part + 1 : String(part)));
+    return {
+      ...action,
+      place: place.join('.'),
+      as,
+      onYes: branch('then') ?? branch('steps') ?? [],
+      onNo: branch('else'),
+    };
+  }
+
+  return parseList(steps, ['steps']);
+}
+
+function actionOf(step: Written, complain: Complain) {
+  if ('do' in step) {
+    checkCall(step.do, step.with ?? {}, complain);
+    return { verb: 'do', tool: step.do, args: step.with ?? {} } as const;
+  }
+  if ('check' in step) {
+    const [is, another] = TESTS.filter((name) => step[name] !== undefined);
+    if (!is || another) throw complain('check', 'needs exactly one test.', `Give one of: ${TESTS.join(', ')}.`);
+    const test: Test = is === 'empty' || is === 'changed' ? { is } : { is, than: step[is] ?? '' };
+    return { verb: 'check', subject: step.check, test } as const;
+  }
+  if ('ask' in step) {
+    if (step.options && (step.then || step.else || !step.as)) {
+      throw complain('options', 'give an answer that is neither yes nor no.', 'Name it with `as`, then `check` it.');
+    }
+    return { verb: 'ask', question: step.ask, about: step.about, options: step.options ?? ['yes', 'no'] } as const;
+  }
+  if ('llm' in step) return { verb: 'llm', instruction: step.llm, about: step.about } as const;
+  if ('use' in step) return { verb: 'use', reflex: step.use, args: step.with ?? {} } as const;
+  if ('each' in step) return { verb: 'each', list: step.each } as const;
+  if ('say' in step) return { verb: 'say', text: step.say } as const;
+  return 'end' in step
+    ? ({ verb: 'end', text: step.end ?? '' } as const)
+    : ({ verb: 'wake', text: step.wake } as const);
+}
+
+function checkCall(tool: string, args: Arguments, complain: Complain): void {
+  if (!/^[\w-]+$/.test(tool)) {
+    throw complain('do', 'is not the name of a tool.', 'For a command, use `do: terminal` and `with: {command: …}`.');
+  }
+  if (REFUSED_TOOLS.includes(tool) || isOmhTool(tool))
+    throw complain('do', `a reflex may not call ${tool}.`, 'Leave that to the agent: `wake`.');
+  if (!hasRole(tool, 'shell')) return;
+  if (typeof args.command !== 'string' || Object.keys(args).some((key) => !TERMINAL_ARGUMENTS.includes(key))) {
+    throw complain('with', 'is not a command.', 'Give `command` as text, and at most `workdir` and `timeout`.');
+  }
+  const reason = whyNotData(args.command);
+  if (reason)
+    throw complain('with', `${reason}.`, 'Give a value as a bare argument of a program or script; omh quotes it.');
+}
 
 const MIN_MINUTES = 5;
 const MINUTES = { m: 1, h: 60, d: 24 * 60 } as const;

@@ -11,13 +11,13 @@ export type Test =
   { readonly is: 'empty' | 'changed' } | { readonly is: 'equals' | 'contains' | 'greater'; readonly than: string };
 
 /** Steps form a tree, so every one can be reached and none twice. All of their text may hold `{{values}}`. */
-export type Step = {
+export type ReflexStep = {
   /** Where it stands in the file: `2.else.1`. */
   readonly place: string;
   readonly as: string | null;
-  readonly onYes: readonly Step[];
+  readonly onYes: readonly ReflexStep[];
   /** Null where a `do` or `use` leaves its failure to the agent. */
-  readonly onNo: readonly Step[] | null;
+  readonly onNo: readonly ReflexStep[] | null;
 } & (
   | ({ readonly verb: 'do' } & ToolCall)
   | { readonly verb: 'check'; readonly subject: string; readonly test: Test }
@@ -51,7 +51,7 @@ export interface Definition {
   /** Each with its default; null where one must be given. */
   readonly inputs: Readonly<Record<string, string | null>>;
   readonly budget: Budget;
-  readonly steps: readonly Step[];
+  readonly steps: readonly ReflexStep[];
 }
 
 export interface Reflex extends Definition {
@@ -67,11 +67,11 @@ export interface Reflex extends Definition {
   readonly uses: ReadonlyMap<string, Reflex>;
 }
 
-export function allSteps(steps: readonly Step[]): Step[] {
+export function allSteps(steps: readonly ReflexStep[]): ReflexStep[] {
   return steps.flatMap((step) => [step, ...allSteps(step.onYes), ...allSteps(step.onNo ?? [])]);
 }
 
 /** Its own steps and those of the reflexes that it uses. */
-export function reachableSteps(reflex: Reflex): Step[] {
+export function reachableSteps(reflex: Reflex): ReflexStep[] {
   return [...allSteps(reflex.steps), ...[...reflex.uses.values()].flatMap(reachableSteps)];
 }

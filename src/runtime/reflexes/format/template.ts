@@ -1,9 +1,11 @@
 import { basename } from 'node:path';
-import { quoteForShell } from '../../base/text/plain-text.ts';
+import { InputError } from '../../base/errors.ts';
+import { plainLine, quoteForShell } from '../../base/text/plain-text.ts';
+import { didYouMean } from '../../base/text/words.ts';
 import { hasRole } from '../../hermes/tools.ts';
 import { parseShell, simpleCommands } from '../../system/shell/syntax.ts';
 import { unwrap } from '../../system/shell/wrappers.ts';
-import type { Arguments, ToolCall } from './reflex.ts';
+import type { Arguments, Reflex, ToolCall } from './reflex.ts';
 
 /** `{{name}}` or `{{name.field}}`: a look-up, never an expression. */
 const SLOT = /\{\{\s*([A-Za-z_]\w*)((?:\.[\w-]+)*)\s*\}\}/g;
@@ -98,3 +100,19 @@ export function whyNotData(command: string): string | null {
 
 /** As in `docker exec box sh -c …`. */
 const isShellBefore = (words: readonly string[], at: number): boolean => RUNS_CODE.test(basename(words[at - 1] ?? ''));
+
+/** The values that a reflex starts with. Throws if one is missing or is not an input. */
+export function bindInputs({ name, inputs }: Reflex, given: Arguments): Map<string, Value> {
+  const names = Object.keys(inputs);
+  const fix = names.length > 0 ? `Give them as NAME=VALUE: ${names.join(', ')}.` : 'It takes none.';
+  const stray = Object.keys(given).find((each) => !names.includes(each));
+  if (stray !== undefined)
+    throw new InputError(`${name} has no input "${plainLine(stray)}".${didYouMean(stray, names)}`, fix);
+  return new Map(
+    names.map((each) => {
+      const value = Object.hasOwn(given, each) ? given[each] : inputs[each];
+      if (value === null || value === undefined) throw new InputError(`${name} needs the input "${each}".`, fix);
+      return [each, { text: String(value) }];
+    }),
+  );
+}

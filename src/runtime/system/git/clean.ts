@@ -7,8 +7,7 @@ import { checkedOutBranches, listRefs, OMH_BRANCHES } from './refs.ts';
 import type { Repository } from './repository.ts';
 import { readStatus } from './status.ts';
 import { pendingWork } from './work.ts';
-import { openWorktree, removeWorktree } from './worktree.ts';
-import { readNotes } from './worktree-notes.ts';
+import { openWorktree, readNotes, removeWorktree } from './worktree.ts';
 
 export interface CleanOptions {
   /** Commits whose history is safe although no branch of the user's holds it, such as work landed as files. */

@@ -8,8 +8,7 @@ import { git, splitFields } from './git.ts';
 import { copyIndex, withScratchIndex, writeTree } from './scratch-index.ts';
 import { fileStamp, readStatus, type Status, type StatusEntry } from './status.ts';
 import { unreachableSubmodules } from './submodules.ts';
-import type { Worktree } from './worktree.ts';
-import { ownIndex, readNotes, type WorktreeNotes, writeNotes } from './worktree-notes.ts';
+import { ownIndex, readNotes, type Worktree, type WorktreeNotes, writeNotes } from './worktree.ts';
 
 export interface Work {
   /** The start commit itself when the lane changed nothing. */

@@ -192,7 +192,18 @@ function checked(script: Bash.ParsedScript | undefined, depth: number): ShellScr
   return script && !script.errors?.length ? read : [...read, unreadable('syntax')];
 }
 
+/** The parser reads a substitution again at each level, so text that opens hundreds is not given to it. */
+function opensTooMany(text: string): boolean {
+  let open = 0;
+  for (const [mark] of text.matchAll(/[$<>]\(|\)/g)) {
+    open = Math.max(0, open + (mark === ')' ? -1 : 1));
+    if (open > MAX_DEPTH * 8) return true;
+  }
+  return false;
+}
+
 export function parseShell(text: string): ShellScript {
+  if (opensTooMany(text)) return [unreadable('depth')];
   const script = parse(text);
   // Another shell may go on where the parser gave up, so the rest is read piece by piece.
   const rest = script.errors?.length ? text.slice(script.commands.at(-1)?.end).split(/[\n;&|()]/) : [];

@@ -1,9 +1,15 @@
-import type { BridgeFeature } from '../../hermes/bridge/feature.ts';
-import type { HookPayloads } from '../../hermes/bridge/hooks.ts';
-import { hasRole, toolNames } from '../../hermes/tools.ts';
-import { isOn } from '../switches.ts';
-import { offload, preview } from './offload.ts';
-import { astGrepPlaybook, searchesCode } from './playbook.ts';
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { writeAtomically } from '../base/files/atomic-write.ts';
+import { guardPath, removeOldFiles } from '../base/files/guard-records.ts';
+import { packagePath } from '../base/paths.ts';
+import { maskSecrets } from '../base/text/secrets.ts';
+import type { BridgeFeature } from '../hermes/bridge/feature.ts';
+import type { HookPayloads } from '../hermes/bridge/hooks.ts';
+import { findExecutable } from '../hermes/locate.ts';
+import { hasRole, toolNames } from '../hermes/tools.ts';
+import type { GuardedCall } from './call.ts';
+import { isOn } from './switches.ts';
 
 /** Where Hermes cuts a shell's output, so whatever it would deliver whole stays whole. */
 const LARGE_CHARACTERS = 50_000;
@@ -74,4 +80,39 @@ function shorten(result: string, limit: number, whole: string | undefined): stri
 function withNote(result: string, note: string): string {
   const isObject = Object.keys(fieldsOf(result) ?? {}).length > 0;
   return isObject ? `${result.trimEnd().slice(0, -1)}, "omh_note": ${JSON.stringify(note)}}` : `${result}\n\n${note}`;
+}
+
+const PREVIEW_CHARACTERS = 1500;
+/** Hermes's readers cut longer lines. */
+const LONG_LINE = /[^\n]{1900}[^\n]*/g;
+const PIECE = /[^\n]{1,400}(?:[ ,]|$)|[^\n]{1,400}/gu;
+
+/** Saves the text where it can be searched by line, and returns its two ends with the way to the rest. */
+function offload(text: string): string {
+  const path = guardPath('outputs', `${randomUUID().slice(0, 13)}.txt`);
+  const saved = maskSecrets(text).replace(LONG_LINE, (line) => line.match(PIECE)?.join('\n') ?? line);
+  removeOldFiles(guardPath('outputs'));
+  writeAtomically(path, saved);
+  return preview(saved, path);
+}
+
+function preview(saved: string, path: string): string {
+  return [
+    saved.slice(0, PREVIEW_CHARACTERS).replace(/[\ud800-\udbff]$/, ''),
+    `[OMH] This is a preview. The whole is saved in ${path} . Search that file with search_files or grep, or page through it with read_file.`,
+    saved.slice(-PREVIEW_CHARACTERS).replace(/^[\udc00-\udfff]/, ''),
+  ].join('\n…\n');
+}
+
+const GREPS = /(?:^|[;&(\n]|\bgit|\bxargs)[ \t]*(?:rg|e?grep|ag)\s/;
+
+/** Null when it is switched off or the program is missing. Not by the name `sg`, which on Linux changes groups. */
+export function astGrepPlaybook(): string | null {
+  if (!isOn('ast-grep') || !findExecutable('ast-grep')) return null;
+  return readFileSync(packagePath('data', 'guards', 'ast-grep.md'), 'utf8').trim();
+}
+
+function searchesCode({ name, args }: Pick<GuardedCall, 'name' | 'args'>): boolean {
+  if (hasRole(name, 'search')) return args.target !== 'files';
+  return hasRole(name, 'shell') && GREPS.test(String(args.command));
 }

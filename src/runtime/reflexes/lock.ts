@@ -2,7 +2,7 @@ import type { EventLog } from '../base/event-log.ts';
 import { identifyProcess, isAlive, type ProcessIdentity } from '../system/processes/identity.ts';
 
 /** Takes `what` for this process, unless a living one has it. Returns the way to give it up, or null. */
-export function claim(log: EventLog, what: string): (() => void) | null {
+export function takeLock(log: EventLog, what: string): (() => void) | null {
   const stream = `claim:${what}`;
   return log.transaction(() => {
     const holder = log.read<{ holder: ProcessIdentity | null }>(stream).at(-1)?.event.holder;

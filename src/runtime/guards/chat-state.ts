@@ -12,7 +12,7 @@ interface Stored {
 const isCurrent = (stored: Stored | null): stored is Stored => Boolean(stored?.hermes && isAlive(stored.hermes));
 
 /** What must outlive a bridge for as long as its Hermes runs. Nothing is written while no guard has work. */
-export class Stance {
+export class ChatState {
   private known: Stored | null = null;
 
   constructor(private readonly hermesPid: number) {}

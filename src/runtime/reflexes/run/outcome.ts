@@ -1,9 +1,9 @@
 import type { Budget, ToolCall } from '../format/reflex.ts';
 
-/** Why a walk stopped short. `wake` is the file's own wish, and `dry` a branch on what a dry run did not do. */
+/** Why a run stopped short. `wake` is the file's own wish, and `dry` a branch on what a dry run did not do. */
 export type Cause = 'error' | 'approval' | 'budget' | 'unsure' | 'wake' | 'dry' | 'busy' | 'interrupted';
 
-/** Ends a walk, and gathers on its way up what was left to do. */
+/** Ends a run, and gathers on its way up what was left to do. */
 export class HandBack extends Error {
   readonly left: string[] = [];
 
@@ -23,7 +23,7 @@ export interface TracedStep {
   readonly outcome: 'ok' | 'yes' | 'no' | 'failed' | 'not run' | 'stopped';
 }
 
-export interface Outcome {
+export interface ReflexOutcome {
   readonly name: string;
   readonly status: 'done' | 'handed-back';
   readonly dry: boolean;
@@ -41,8 +41,8 @@ export interface Outcome {
   readonly steps: readonly TracedStep[];
 }
 
-export interface Walked {
-  readonly outcome: Outcome;
+export interface ReflexRun {
+  readonly outcome: ReflexOutcome;
   /** Made or passed over, with their values filled in. */
   readonly calls: readonly ToolCall[];
   /** Digests of what each `changed` check saw. */
@@ -50,7 +50,7 @@ export interface Walked {
 }
 
 /** The outcome for a person to read. */
-export function describeOutcome({ name, message, reason, left, wouldRun }: Outcome): string {
+export function describeOutcome({ name, message, reason, left, wouldRun }: ReflexOutcome): string {
   const list = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [title, ...lines.map((line) => `  ${line}`)] : [];
   const lines = [
@@ -63,7 +63,7 @@ export function describeOutcome({ name, message, reason, left, wouldRun }: Outco
 }
 
 /** The outcome for the agent, which has seen none of the steps. */
-export function briefAgent(outcome: Outcome): string {
+export function briefAgent(outcome: ReflexOutcome): string {
   const { name, status, cause, values } = outcome;
   const advice =
     status === 'done'

@@ -1,3 +1,0 @@
-import { statePath } from '../base/paths.ts';
-
-export const userReflexPath = (name: string): string => statePath('habits', `${name}.yaml`);
