@@ -7,9 +7,8 @@ import { readHermesCalls } from '../../src/runtime/guards/call.ts';
 import { GUARD_NAMES } from '../../src/runtime/guards/catalog.ts';
 import { judgeCalls } from '../../src/runtime/guards/judge.ts';
 import { allowOnce, recentBlocks } from '../../src/runtime/guards/overrides.ts';
-import { isOn, switchGuard } from '../../src/runtime/guards/switches.ts';
 import { rulesGuard } from '../../src/runtime/guards/rules/rules.ts';
-import { GUARD_NAMES, isOn, switchGuard } from '../../src/runtime/guards/switches.ts';
+import { isOn, switchGuard } from '../../src/runtime/guards/switches.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 import { writeRules } from './support.ts';
 

@@ -3,14 +3,13 @@ import { spellCommand } from '../hermes/bridge/command-spelling.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { readHermesCalls } from './call.ts';
 import type { GuardName } from './catalog.ts';
+import { ChatState } from './chat-state.ts';
 import type { ChatGateGuard } from './gate/in-chat.ts';
 import { type Guard, judgeCalls } from './judge.ts';
-import { isOn } from './switches.ts';
-import { ChatState } from './chat-state.ts';
 import { PlanMode, planFeature, planGuard } from './plan-mode.ts';
 import { resultsFeature } from './results.ts';
 import { hasRulesFile, rulesGuard } from './rules/rules.ts';
-import { type GuardName, isOn } from './switches.ts';
+import { isOn } from './switches.ts';
 
 export function guardFeatures(): BridgeFeature[] {
   const chatState = new ChatState(process.ppid);

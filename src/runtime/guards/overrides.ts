@@ -7,7 +7,6 @@ import { quoteText } from '../base/text/quote.ts';
 import { hasRole } from '../hermes/tools.ts';
 import type { GuardedCall } from './call.ts';
 import type { GuardName } from './catalog.ts';
-import type { GuardName } from './switches.ts';
 
 const VALID_MS = 60 * 60_000;
 

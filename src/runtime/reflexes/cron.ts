@@ -15,7 +15,6 @@ import { hermesHome } from '../hermes/home.ts';
 import { requireHermes } from '../hermes/locate.ts';
 import { OFFLINE_ENV } from '../hermes/offline-env.ts';
 import type { Inbox } from '../knowledge/inbox/queue.ts';
-import type { ReviewQueue } from '../knowledge/inbox/queue.ts';
 import { standingOf } from './consent.ts';
 import type { Reflex, Schedule } from './format/reflex.ts';
 import { openLibrary } from './library.ts';

@@ -5,8 +5,6 @@ import { digest } from '../../base/digest.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
 import type { Candidate } from '../../knowledge/inbox/candidate.ts';
 import type { Inbox } from '../../knowledge/inbox/queue.ts';
-import { findWays } from './ways.ts';
-import type { ReviewQueue } from '../../knowledge/inbox/queue.ts';
 import { tidy } from '../../knowledge/memory/screen-text.ts';
 import { nameFrom } from '../match-message.ts';
 import { minedSkillPath, type SkillBody } from '../reviewers.ts';
