@@ -12,7 +12,8 @@ import {
   type StoredRun,
 } from '../../runtime/engine/control.ts';
 import type { Waiting } from '../../runtime/engine/watch.ts';
-import { isCancel, type Overlay, type OverlayContext, wrapped } from './overlay.ts';
+import type { OverlayContext } from './context.ts';
+import { isCancel, type Overlay, wrapped } from './overlay.ts';
 import { Pager } from './pager.ts';
 import { TextPrompt } from './text-prompt.ts';
 

@@ -1,7 +1,8 @@
 import type { Look } from '../look.ts';
 import type { Span } from '../views/line.tsx';
+import type { OverlayContext } from './context.ts';
 import { decision } from './decision.ts';
-import { isCancel, moveSelection, type Overlay, type OverlayContext, selectable } from './overlay.ts';
+import { isCancel, moveSelection, type Overlay, selectable } from './overlay.ts';
 import { reviewOverlay } from './review.ts';
 
 interface Entry {

@@ -1,7 +1,8 @@
 import type { LaneRow } from '../../runtime/engine/lane-row.ts';
 import { laneLines } from '../views/dock-lines.ts';
+import type { OverlayContext } from './context.ts';
 import { laneScreen } from './lane-screen.ts';
-import { isCancel, moveSelection, type Overlay, type OverlayContext, selectable } from './overlay.ts';
+import { isCancel, moveSelection, type Overlay, selectable } from './overlay.ts';
 
 /** Every lane, also those that the dock has folded or let go: the newest run's first. */
 export function inspector(context: OverlayContext): Overlay {

@@ -4,9 +4,10 @@ import { cancel, findRun, retry, steer } from '../../runtime/engine/control.ts';
 import { requireTakeable } from '../../runtime/engine/maestro/takeover.ts';
 import { laneLines } from '../views/dock-lines.ts';
 import type { Span } from '../views/line.tsx';
+import type { OverlayContext } from './context.ts';
 import { decision } from './decision.ts';
 import { PAGES, type Page } from './lane-pages.ts';
-import { isCancel, type Overlay, type OverlayContext, wrapped } from './overlay.ts';
+import { isCancel, type Overlay, wrapped } from './overlay.ts';
 import { Pager } from './pager.ts';
 import { TextPrompt } from './text-prompt.ts';
 

@@ -1,9 +1,10 @@
 import { type ChatEvent, chatStream } from '../../runtime/hermes/bridge/chat-events.ts';
 import { sceneOf } from '../scene.ts';
 import type { Theming } from '../theming.ts';
+import type { OverlayContext } from './context.ts';
 import { inbox } from './inbox.ts';
 import { inspector } from './inspector.ts';
-import { isCancel, moveSelection, type Overlay, type OverlayContext, selectable } from './overlay.ts';
+import { isCancel, moveSelection, type Overlay, selectable } from './overlay.ts';
 import { reportsPage } from './reports.ts';
 import { themePicker } from './theme-picker.ts';
 

@@ -1,10 +1,8 @@
-import type { EventLog } from '../../runtime/base/event-log.ts';
 import { cellsOf, truncate } from '../../runtime/base/text/cells.ts';
 import { plainText } from '../../runtime/base/text/plain-text.ts';
 import { wrapText } from '../../runtime/base/text/wrap.ts';
 import type { Look } from '../look.ts';
-import type { HudSession, Key } from '../protocol.ts';
-import type { HudState } from '../store.ts';
+import type { Key } from '../protocol.ts';
 import type { Span } from '../views/line.tsx';
 import type { Area, PanelContent } from '../views/panel.tsx';
 
@@ -42,17 +40,6 @@ export function selectable(
       ...spans.map((span) => ({ ...span, bold: true })),
     ];
   });
-}
-
-/** What overlays work with. They draw from the state as it is now, so they follow a run while they are open. */
-export interface OverlayContext {
-  readonly log: EventLog;
-  readonly session: HudSession;
-  state(): HudState;
-  /** Something that an overlay keeps for itself has changed. */
-  redraw(): void;
-  /** Gives the terminal to an omh command until it ends. */
-  lendTerminal(words: readonly string[]): void;
 }
 
 /** A yes is given to the whole text, so none of it is cut off. */

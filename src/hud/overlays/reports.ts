@@ -1,4 +1,5 @@
-import { isCancel, type Overlay, type OverlayContext, wrapped } from './overlay.ts';
+import type { OverlayContext } from './context.ts';
+import { isCancel, type Overlay, wrapped } from './overlay.ts';
 import { Pager } from './pager.ts';
 
 /** The reports that a shared gateway left to this window, newest first. */

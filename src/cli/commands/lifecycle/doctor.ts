@@ -4,9 +4,9 @@ import { maskSecrets } from '../../../runtime/base/text/secrets.ts';
 import { didYouMean } from '../../../runtime/base/text/words.ts';
 import { type Check, examine, type Result, RUNTIME_CHECKS, withNeeds } from '../../../runtime/lifecycle/doctor.ts';
 import { enterProfile } from '../../../runtime/lifecycle/homes.ts';
+import { describeChanges } from '../../changes.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
-import { describeChanges } from './changes.ts';
 
 const screen = () => import('./screen-checks.ts');
 

@@ -4,10 +4,10 @@ import { applyChanges, type Change } from '../../../runtime/hermes/change.ts';
 import { readHermesConfig } from '../../../runtime/hermes/config.ts';
 import { enterProfile } from '../../../runtime/lifecycle/homes.ts';
 import { readSettledOffers, saveSettledOffers } from '../../../runtime/lifecycle/setup-answers.ts';
+import { describeChanges, listChanges, requireAgreement } from '../../changes.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
 import { canPrompt } from '../../prompts.ts';
-import { describeChanges, listChanges, requireAgreement } from './changes.ts';
 import { STEPS } from './setup-steps.ts';
 import { Walk } from './walk.ts';
 

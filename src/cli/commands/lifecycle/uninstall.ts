@@ -17,9 +17,9 @@ import {
   usersOwnFiles,
 } from '../../../runtime/lifecycle/own-state.ts';
 import { findInstallation, removalAdvice } from '../../../runtime/lifecycle/update/installation.ts';
+import { describeChanges, listChanges, requireAgreement, section } from '../../changes.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
-import { describeChanges, listChanges, requireAgreement, section } from './changes.ts';
 
 export async function run({ flags }: Invocation<{ all: boolean; purge: boolean; dryRun: boolean }>): Promise<void> {
   const { dryRun = false } = flags;

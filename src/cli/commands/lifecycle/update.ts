@@ -8,10 +8,10 @@ import { knownHomes } from '../../../runtime/lifecycle/homes.ts';
 import { refreshChanges } from '../../../runtime/lifecycle/refresh.ts';
 import { findInstallation, ownVersion } from '../../../runtime/lifecycle/update/installation.ts';
 import { planUpgrade } from '../../../runtime/lifecycle/update/upgrade.ts';
+import { describeChanges, listChanges, requireAgreement } from '../../changes.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
 import { canPrompt } from '../../prompts.ts';
-import { describeChanges, listChanges, requireAgreement } from './changes.ts';
 
 /** What `--refresh --json` prints. An older omh reads it from a newer, so these fields stay. */
 interface Refreshed {

@@ -6,9 +6,9 @@ import { isPluginDisabled, isPluginEnabled } from '../../../runtime/hermes/enabl
 import { hasOriginalPlugin, installedPluginDir } from '../../../runtime/hermes/original.ts';
 import { isOwnFolder } from '../../../runtime/hermes/plugin-folder.ts';
 import { type GatewayState, RESTART_GATEWAY } from '../../../runtime/hermes/shared-gateway.ts';
+import { describeChanges } from '../../changes.ts';
 import { progress } from '../../output.ts';
 import { canPrompt, confirm } from '../../prompts.ts';
-import { describeChanges } from '../lifecycle/changes.ts';
 
 /** A shared gateway loads only the plugins of its home. Offers, once, to put omh's there, and says how that stands. */
 export async function offerPluginToGateway(home: string): Promise<GatewayState> {

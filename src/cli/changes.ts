@@ -1,8 +1,8 @@
-import { InputError, OmhError } from '../../../runtime/base/errors.ts';
-import { plainLine } from '../../../runtime/base/text/plain-text.ts';
-import type { Change } from '../../../runtime/hermes/change.ts';
-import { progress } from '../../output.ts';
-import { canPrompt, confirm } from '../../prompts.ts';
+import { InputError, OmhError } from '../runtime/base/errors.ts';
+import { plainLine } from '../runtime/base/text/plain-text.ts';
+import type { Change } from '../runtime/hermes/change.ts';
+import { progress } from './output.ts';
+import { canPrompt, confirm } from './prompts.ts';
 
 type Listed = Pick<Change, 'path' | 'what'>;
 
