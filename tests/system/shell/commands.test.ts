@@ -32,6 +32,7 @@ test('plan mode refuses interpreters, and readers that were made to write', () =
   const writers = [
     ...['python3 -c "open(1)"', 'node x.js', 'awk 1 a', 'bash -c ls', './ls', 'npm test', 'xargs rm', 'env rm a'],
     ...['echo a > b', 'echo a>>b', '>a', 'cat a &> b', 'cat a >&b', 'cat <> a', 'ls | tee a', '(ls) > a', 'ls; rm a'],
+    ...['$(rm a)', '$((a))', `\${b@P}`].map((fallback) => `echo \${a:-${fallback}}`),
     ...['ls\nrm a', 'ls & rm a', 'echo $(rm a)', 'echo "`rm a`"', 'cat <(rm a)', 'cat <<END\n$(rm a)\nEND'],
     ...['echo a#b > c', "echo $'\\'' > a", 'PAGER=rm git log', 'git -c core.pager=rm log', 'git diff --output=a'],
     ...['git branch new', 'git stash', 'git config user.name x', 'git grep -Orm a', 'git checkout .', 'uniq a b'],

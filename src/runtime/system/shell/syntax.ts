@@ -76,7 +76,8 @@ function expands(part: Bash.SyntaxNode): boolean {
 }
 
 function evaluates(part: Bash.SyntaxNode): boolean {
-  if (part.type === 'ParameterExpansion') return !/^\$\{\w+\}$/.test(part.text);
+  // The default in `${x:-…}` is a part of its own, and is judged as one.
+  if (part.type === 'ParameterExpansion') return !/^\$\{\w+(?:\}$|:?[-+])/.test(part.text);
   return /^(?:Arithmetic|FileDescriptorVariable)/.test(part.type);
 }
 
