@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { HAS_PROC } from '../src/runtime/system/processes/proc.ts';
+import { HAS_PROC } from '../src/runtime/system/processes/identity.ts';
 import { Campaign } from '../tests/faults/campaign.ts';
 import { withOwnMounts } from '../tests/faults/small-disk.ts';
 import { installPinnedExecutors } from '../tests/support/pinned-executors.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { listRuns, StoredRun } from '../../src/runtime/engine/store.ts';
-import { readProc } from '../../src/runtime/system/processes/proc.ts';
+import { readProc } from '../../src/runtime/system/processes/identity.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';
 import { type Figure, ms, ratio } from '../measure.ts';
 

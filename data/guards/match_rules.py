@@ -61,4 +61,5 @@ def give_up(*_):
 signal.signal(signal.SIGVTALRM, give_up)
 for line in sys.stdin.buffer:
     request = json.loads(line)
-    print(json.dumps({"check": check, "search": search}[request.pop("do")](**request)), flush=True)
+    asked, do = request.pop("id"), request.pop("do")
+    print(json.dumps({"id": asked, "result": {"check": check, "search": search}[do](**request)}), flush=True)

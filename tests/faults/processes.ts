@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listPids, readProc } from '../../src/runtime/system/processes/proc.ts';
+import { listPids, readProc } from '../../src/runtime/system/processes/identity.ts';
 
 export interface SceneProcess {
   readonly pid: number;

@@ -1,7 +1,7 @@
 import { describeError } from '../base/errors.ts';
 import { plainLine } from '../base/text/plain-text.ts';
 import { maskSecrets } from '../base/text/secrets.ts';
-import type { PricedCall } from '../base/usage.ts';
+import type { Cost, PricedCall, Usage } from '../base/usage.ts';
 import { priceCall } from '../models/cost/prices.ts';
 import type { AgentEvent, AgentTask, ToolCall } from './agent.ts';
 
@@ -123,4 +123,12 @@ export class Exchange {
 /** The command, or else the tool and what it writes. */
 export function describeCall({ name, command, writes }: ToolCall): string {
   return command ?? [name, ...writes].join(' ');
+}
+
+export const ON_SUBSCRIPTION: Cost = { usd: null, source: 'subscription' };
+
+/** The tokens in a running total that have not been `counted` yet. */
+export function uncounted(total: Usage, counted: Usage): Usage {
+  const beyond = (kind: keyof Usage): number => Math.max(0, total[kind] - counted[kind]);
+  return { input: beyond('input'), cached: beyond('cached'), output: beyond('output') };
 }

@@ -1,8 +1,9 @@
 import { deferred } from '../base/deferred.ts';
 import { describeError } from '../base/errors.ts';
-import type { AgentOutcome, AgentProcess, AgentTask } from './agent.ts';
+import type { Policy, Variables } from '../system/processes/environment.ts';
+import type { PipedProcess } from '../system/processes/executor.ts';
+import type { AgentOutcome, AgentProcess, AgentTask, Workplace } from './agent.ts';
 import type { Exchange } from './exchange.ts';
-import type { WardedProcess } from './process/warded-process.ts';
 
 /** An agent that has not given its turn up this long after an interrupt is stopped. */
 const INTERRUPT_PATIENCE_MS = 10_000;
@@ -21,10 +22,21 @@ export interface Conversation {
   close?(): void;
 }
 
+/** What the executor is told of an agent: its policy, and the variables that it gets beyond those it `inherits`. */
+export function termsFor(
+  { cwd, access, env }: Workplace,
+  inherits?: Policy['inherits'],
+): { policy: Policy; variables: Variables } {
+  return {
+    policy: { purpose: 'agent', writable: access === 'write' ? [cwd] : [], inherits },
+    variables: { ...env, PWD: cwd, OMH_AGENT: '1' },
+  };
+}
+
 /** The life of an agent's process, which is the same for every owner. */
 export function supervise(
   name: string,
-  child: WardedProcess,
+  child: PipedProcess,
   exchange: Exchange,
   conversation: Conversation,
 ): AgentProcess {

@@ -1,6 +1,4 @@
-import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import type { Duplex } from 'node:stream';
 import { InputError, OmhError } from '../base/errors.ts';
 import { guardFeatures } from '../guards/chat-features.ts';
 import type { Caller, Tool } from '../hermes/bridge/feature.ts';
@@ -9,14 +7,12 @@ import { OFFLINE_ENV } from '../hermes/offline-env.ts';
 import { programCommand, usersHermes } from '../hermes/programs.ts';
 import { sessionPluginEnv } from '../hermes/session-plugin.ts';
 import type { Inbox } from '../knowledge/inbox/queue.ts';
+import { startPiped } from '../system/processes/executor.ts';
 import type { Reflex } from './format/reflex.ts';
 import { bindInputs } from './format/template.ts';
 import { perform, type RunRequest } from './perform.ts';
 import type { ReflexOutcome, ReflexRun } from './run/outcome.ts';
 import { hermesTools } from './run/tools.ts';
-
-/** These would make Hermes send an approval to a chat that is not listening. */
-const OF_ANOTHER_SESSION = /^(?:HERMES_(?:SESSION_\w+|GATEWAY_SESSION|EXEC_ASK|INTERACTIVE)|OMH_CHANNEL|TERMINAL_CWD)$/;
 
 /** Runs a reflex outside any chat, in a Hermes that has tools, hooks and omh's guards, and no agent. */
 export async function performAlone(queue: Inbox, reflex: Reflex, request: RunRequest): Promise<ReflexOutcome> {
@@ -39,28 +35,23 @@ export async function performAlone(queue: Inbox, reflex: Reflex, request: RunReq
       return {};
     },
   };
-  const inherited = Object.entries(process.env).filter(([name]) => !OF_ANOTHER_SESSION.test(name));
-  const [python, ...args] = programCommand(installation, 'reflex');
-  const hermes = spawn(python, args, {
-    env: {
-      ...Object.fromEntries(inherited),
-      HERMES_HOME: home,
-      ...OFFLINE_ENV,
-      ...sessionPluginEnv(installation),
-      OMH_LANE_FD: '3',
-    },
-    stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
+  const hermes = await startPiped({
+    argv: programCommand(installation, 'reflex'),
+    cwd: process.cwd(),
+    policy: { purpose: 'reflex', writable: [cwd] },
+    variables: { HERMES_HOME: home, ...OFFLINE_ENV, ...sessionPluginEnv(installation), OMH_LANE_FD: '3' },
   });
-  let errors = '';
+  hermes.stdin.end(); // Hermes takes no input for a no.
+  hermes.stdout.resume();
+  let fault: unknown;
   const noteError = (error: unknown): void => {
-    errors = `${errors}${error}`.slice(-2000);
+    fault = error;
   };
-  hermes.on('error', noteError).stderr?.on('data', noteError);
 
   const features = [...guardFeatures(), { tools: [walker] }];
   const options = { features, log: queue.log, channel: `reflex-${process.pid}`, onFault: noteError };
-  const ended = new Promise((resolve) => hermes.once('close', resolve));
-  await Promise.all([serveLane(hermes.stdio[3] as Duplex, options), ended]);
+  const [how] = await Promise.all([hermes.ended, serveLane(hermes.side, options)]);
+  await hermes.end('now');
   if (walks[0]) return (await walks[0]).outcome;
-  throw new OmhError(`Hermes did not start: ${errors.trim().split('\n').at(-1)}`, 'Run `omh doctor`.');
+  throw new OmhError(`Hermes did not start: ${fault ?? `it ${how}`}`, 'Run `omh doctor`.');
 }

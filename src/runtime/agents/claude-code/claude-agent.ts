@@ -1,9 +1,8 @@
 import type { Agent } from '../agent.ts';
 import { probeOwner } from '../capabilities.ts';
 import { Exchange } from '../exchange.ts';
-import { consult, startLate } from '../executor/late-start.ts';
-import { examineRelease, requireBilling } from '../executor/program.ts';
 import { supervise } from '../supervise.ts';
+import { consult, examineRelease, requireBilling, startLate } from '../vendor-program.ts';
 import { ClaudeConversation } from './conversation.ts';
 import { type Greeting, speakStreamJson } from './protocol.ts';
 import { billingOf, CLAUDE_CODE, headlessCommand, sessionFlags, setUpClaude } from './setup.ts';
@@ -13,7 +12,7 @@ export const claudeAgent: Agent = {
 
   async launch(workplace) {
     const setup = await setUpClaude(workplace);
-    const child = await startLate(setup.env);
+    const child = await startLate(setup);
     const exchange = new Exchange();
     return supervise(CLAUDE_CODE.title, child, exchange, new ClaudeConversation(child, setup, exchange));
   },
@@ -22,7 +21,7 @@ export const claudeAgent: Agent = {
     probeOwner('claude-code', async (learn) => {
       const setup = await setUpClaude({ cwd, access: 'read' });
       await examineRelease(CLAUDE_CODE, setup, learn);
-      const greeting = await consult(setup.env, (child) => {
+      const greeting = await consult(setup, (child) => {
         child.become(cwd, [...headlessCommand(setup), '--no-session-persistence']);
         return speakStreamJson(child, { events: {}, questions: {}, unknown() {} }).control<Greeting>('initialize');
       });

@@ -2,10 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { deferred } from '../../base/deferred.ts';
 import type { AgentOutcome, AgentTask, Rejection } from '../agent.ts';
 import type { Exchange } from '../exchange.ts';
-import type { LateProcess } from '../executor/late-start.ts';
-import { requireBilling, type Setup } from '../executor/program.ts';
 import { outcomeOfError } from '../rejection.ts';
 import type { Conversation } from '../supervise.ts';
+import { type LateProcess, requireBilling, type Setup } from '../vendor-program.ts';
 import { Meter } from './meter.ts';
 import {
   type ApiMessage,

@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isSameModel } from '../../base/text/model-ids.ts';
 import { addUsage, type Cost, NO_USAGE, totalTokens, UNKNOWN_COST, type Usage } from '../../base/usage.ts';
 import type { Billing } from '../../models/owners.ts';
-import type { Exchange } from '../exchange.ts';
-import { ON_SUBSCRIPTION, uncounted } from '../executor/usage.ts';
+import { type Exchange, ON_SUBSCRIPTION, uncounted } from '../exchange.ts';
 import type { ApiMessage, ApiUsage, Totals } from './protocol.ts';
 
 interface Call {

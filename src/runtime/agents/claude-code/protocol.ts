@@ -1,5 +1,5 @@
-import { speakJsonLines } from '../process/json-lines.ts';
-import type { WardedProcess } from '../process/warded-process.ts';
+import type { PipedProcess } from '../../system/processes/executor.ts';
+import { speakJsonLines } from '../../system/processes/json-lines.ts';
 
 export interface ApiUsage {
   readonly input_tokens?: number | null;
@@ -93,7 +93,7 @@ interface Envelope {
 }
 
 /** Claude Code's `stream-json`, with control requests in both directions. */
-export function speakStreamJson(child: WardedProcess, { events, questions, unknown }: Handlers): ClaudeLink {
+export function speakStreamJson(child: PipedProcess, { events, questions, unknown }: Handlers): ClaudeLink {
   function answer({ request_id, request }: Envelope): boolean {
     const respond = (fields: object): void =>
       lines.send({ type: 'control_response', response: { request_id, ...fields } });
@@ -115,7 +115,7 @@ export function speakStreamJson(child: WardedProcess, { events, questions, unkno
     return message.type in events;
   }
 
-  const lines = speakJsonLines(child, receive, unknown);
+  const lines = speakJsonLines(child.stdout, child.stdin, { receive, unknown });
   return {
     control: (subtype, fields) =>
       lines.request((id) => ({ type: 'control_request', request_id: id, request: { subtype, ...fields } })),

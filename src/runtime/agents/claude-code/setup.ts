@@ -3,9 +3,8 @@ import { packagePath } from '../../base/paths.ts';
 import type { Billing } from '../../models/owners.ts';
 import type { Route } from '../../models/routing/route.ts';
 import type { Workplace } from '../agent.ts';
-import { executorEnvironment } from '../executor/environment.ts';
-import { locate, type Program, quickAnswer, type Setup } from '../executor/program.ts';
 import { readAgentSettings } from '../settings.ts';
+import { allowListed, locate, type Program, quickAnswer, type Setup } from '../vendor-program.ts';
 import type { Greeting } from './protocol.ts';
 
 export const CLAUDE_CODE: Program = {
@@ -34,7 +33,7 @@ const LANE_ENV = {
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
   // With `--add-dir`, this brings the project's CLAUDE.md without the project's settings.
   CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1',
-  CLAUDE_ENV_FILE: packagePath('data', 'hide-keys.sh'),
+  CLAUDE_ENV_FILE: packagePath('shell', 'hide-keys.sh'),
 };
 
 const READ = ['Read', 'Grep', 'Glob', 'Skill'];
@@ -47,12 +46,12 @@ export async function setUpClaude(workplace: Workplace): Promise<Setup> {
   const executable = locate(CLAUDE_CODE);
   const settings = readAgentSettings()['claude-code'];
   requireOwnCloud(settings.passEnv);
-  const environment = (names: string[]): Record<string, string> => ({
-    ...LANE_ENV,
-    ...executorEnvironment(workplace, OWN_VARIABLES, [...settings.passEnv, ...names]),
-  });
-  const withKeys = settings.billing ? settings.billing === 'api' : await keyIsForGateway(executable, environment([]));
-  return { executable, settings, workplace, env: environment(withKeys ? KEYS : []) };
+  const passing = (names: string[]): Setup => {
+    const { policy, env } = allowListed(workplace, OWN_VARIABLES, [...settings.passEnv, ...names]);
+    return { executable, settings, workplace, policy, env: { ...LANE_ENV, ...env } };
+  };
+  const withKeys = settings.billing ? settings.billing === 'api' : await keyIsForGateway(executable, passing([]).env);
+  return passing(withKeys ? KEYS : []);
 }
 
 /** Without these variables Claude Code would send the work to another account than the one that the user chose. */

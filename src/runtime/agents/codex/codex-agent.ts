@@ -1,10 +1,9 @@
 import type { Agent } from '../agent.ts';
 import { probeOwner } from '../capabilities.ts';
 import { Exchange } from '../exchange.ts';
-import { consult, startLate } from '../executor/late-start.ts';
-import { examineRelease, requireBilling } from '../executor/program.ts';
-import { speakJsonRpc } from '../process/json-rpc.ts';
+import { speakJsonRpc } from '../json-rpc.ts';
 import { supervise } from '../supervise.ts';
+import { consult, examineRelease, requireBilling, startLate } from '../vendor-program.ts';
 import { CodexConversation } from './conversation.ts';
 import { CODEX, configFlags, greet, permissionsOf, setUpCodex } from './setup.ts';
 
@@ -21,7 +20,7 @@ export const codexAgent: Agent = {
 
   async launch(workplace) {
     const setup = setUpCodex(workplace);
-    const child = await startLate(setup.env);
+    const child = await startLate(setup);
     const exchange = new Exchange();
     return supervise(CODEX.title, child, exchange, new CodexConversation(child, setup, exchange));
   },
@@ -30,7 +29,7 @@ export const codexAgent: Agent = {
     probeOwner('codex', async (learn) => {
       const setup = setUpCodex({ cwd, access: 'read' });
       await examineRelease(CODEX, setup, learn);
-      await consult(setup.env, async (child) => {
+      await consult(setup, async (child) => {
         child.become(cwd, [setup.executable, 'app-server', ...configFlags(setup)]);
         const rpc = speakJsonRpc(child, { notified: () => true, unknown() {} });
         const billing = await greet(rpc);

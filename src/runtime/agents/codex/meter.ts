@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { addUsage, NO_USAGE, totalTokens, UNKNOWN_COST, type Usage } from '../../base/usage.ts';
 import type { Billing } from '../../models/owners.ts';
-import type { Exchange } from '../exchange.ts';
-import { ON_SUBSCRIPTION, uncounted } from '../executor/usage.ts';
+import { type Exchange, ON_SUBSCRIPTION, uncounted } from '../exchange.ts';
 
 /** Input includes cached input, and output includes reasoning. */
 export interface Tokens {

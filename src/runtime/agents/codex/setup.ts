@@ -3,10 +3,9 @@ import { join } from 'node:path';
 import { readUserText } from '../../base/files/user-text.ts';
 import type { Billing } from '../../models/owners.ts';
 import type { Workplace } from '../agent.ts';
-import { executorEnvironment } from '../executor/environment.ts';
-import { locate, type Program, type Setup } from '../executor/program.ts';
-import type { Rpc } from '../process/json-rpc.ts';
+import type { Rpc } from '../json-rpc.ts';
 import { readAgentSettings } from '../settings.ts';
+import { allowListed, locate, type Program, type Setup } from '../vendor-program.ts';
 
 export const CODEX: Program = {
   title: 'Codex',
@@ -25,8 +24,8 @@ const FEATURES_OFF = ['multi_agent', 'apps', 'goals', 'memories', 'image_generat
 export function setUpCodex(workplace: Workplace): Setup {
   const executable = locate(CODEX);
   const settings = readAgentSettings().codex;
-  const env = executorEnvironment(workplace, OWN_VARIABLES, [...settings.passEnv, ...providerKeys()]);
-  return { executable, settings, workplace, env };
+  const terms = allowListed(workplace, OWN_VARIABLES, [...settings.passEnv, ...providerKeys()]);
+  return { executable, settings, workplace, ...terms };
 }
 
 /** The variables that the user's Codex config names as the keys of its providers. */

@@ -3,10 +3,10 @@ import { describeError } from '../../base/errors.ts';
 import type { BridgeContext, BridgeFeature } from '../../hermes/bridge/feature.ts';
 import { manifestOf } from '../../hermes/bridge/manifest.ts';
 import { PeerGone } from '../../hermes/bridge/peer.ts';
+import type { PipedProcess } from '../../system/processes/executor.ts';
 import type { AgentOutcome, AgentTask, Workplace } from '../agent.ts';
 import type { Exchange } from '../exchange.ts';
-import { type Rpc, speakJsonRpc } from '../process/json-rpc.ts';
-import type { WardedProcess } from '../process/warded-process.ts';
+import { type Rpc, speakJsonRpc } from '../json-rpc.ts';
 import { outcomeOfError, type ProviderError } from '../rejection.ts';
 import type { Conversation } from '../supervise.ts';
 import { writtenPath } from '../worktree-paths.ts';
@@ -61,7 +61,7 @@ export class HermesConversation implements Conversation {
   private isInterrupted = false;
 
   constructor(
-    child: WardedProcess,
+    child: PipedProcess,
     private readonly workplace: Workplace,
     private readonly exchange: Exchange,
     private readonly manner: Manner,

@@ -3,9 +3,10 @@ import { OmhError } from '../../base/errors.ts';
 import { readHermesConfig } from '../../hermes/config.ts';
 import { requireHermes } from '../../hermes/locate.ts';
 import { askHermes } from '../../hermes/programs.ts';
+import { environmentFor } from '../../system/processes/environment.ts';
 import type { Agent, AgentProcess, Workplace } from '../agent.ts';
 import { probeOwner } from '../capabilities.ts';
-import { agentEnvironment } from '../process/environment.ts';
+import { termsFor } from '../supervise.ts';
 import type { Manner } from './conversation.ts';
 import { launchHermes } from './launch.ts';
 import { hermesForLanes } from './private-copy.ts';
@@ -60,10 +61,11 @@ export const hermesAgent: Agent = {
   async interactiveCommand(sessionId, workplace) {
     const { installation, home } = await hermesForLanes();
     const { cwd } = workplace;
+    const { policy, variables } = termsFor(workplace);
     return {
       argv: [installation.executable, '--resume', sessionId],
       cwd,
-      env: { ...agentEnvironment(workplace), HERMES_HOME: home, TERMINAL_CWD: cwd },
+      env: environmentFor(policy, { ...variables, HERMES_HOME: home, TERMINAL_CWD: cwd }),
     };
   },
 };

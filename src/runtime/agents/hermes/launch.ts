@@ -3,12 +3,11 @@ import { EventLog } from '../../base/event-log.ts';
 import { serveLane } from '../../hermes/bridge/serve.ts';
 import { type Hermes, programCommand } from '../../hermes/programs.ts';
 import { sessionPluginEnv } from '../../hermes/session-plugin.ts';
+import { startPiped } from '../../system/processes/executor.ts';
 import type { AgentProcess, Workplace } from '../agent.ts';
 import { Exchange } from '../exchange.ts';
-import { agentEnvironment } from '../process/environment.ts';
-import { startWarded } from '../process/warded-process.ts';
 import { readAgentSettings } from '../settings.ts';
-import { supervise } from '../supervise.ts';
+import { supervise, termsFor } from '../supervise.ts';
 import { HermesConversation, type Manner } from './conversation.ts';
 
 export interface Launch extends Manner {
@@ -20,16 +19,12 @@ export interface Launch extends Manner {
 export async function launchHermes(hermes: Hermes, workplace: Workplace, launch: Launch): Promise<AgentProcess> {
   const { installation, home } = hermes;
   const flags = readAgentSettings().hermes.localShell ? ['--local-shell'] : [];
-  const command = programCommand(installation, launch.program, ...flags);
+  const argv = programCommand(installation, launch.program, ...flags);
   const log = new EventLog();
-  const child = await startWarded(command, {
-    ...agentEnvironment(workplace, () => !launch.env),
-    ...launch.env,
-    ...sessionPluginEnv(installation),
-    HERMES_HOME: home,
-    TERMINAL_CWD: workplace.cwd,
-    OMH_LANE_FD: '3',
-  });
+  const { policy, variables } = termsFor(workplace, () => !launch.env);
+  const own = { ...sessionPluginEnv(installation), HERMES_HOME: home, TERMINAL_CWD: workplace.cwd, OMH_LANE_FD: '3' };
+  // In the root folder, as the worktree may not exist yet.
+  const child = await startPiped({ argv, cwd: '/', policy, variables: { ...variables, ...launch.env, ...own } });
   const exchange = new Exchange();
   const conversation = new HermesConversation(child, workplace, exchange, launch);
   void serveLane(child.side, {

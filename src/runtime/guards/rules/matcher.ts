@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import { OmhError } from '../../base/errors.ts';
 import { packagePath } from '../../base/paths.ts';
 import { inspectHermes } from '../../hermes/installation.ts';
 import { findHermes } from '../../hermes/locate.ts';
+import { speakJsonLines } from '../../system/processes/json-lines.ts';
 import { createQueue } from '../../system/processes/queue.ts';
 
 /** The script keeps to a shorter limit of its own. This one holds if it cannot. */
@@ -46,22 +46,28 @@ async function findPython(): Promise<string> {
 function start(python: string): Ask {
   const script = packagePath('data', 'guards', 'match_rules.py');
   const child = spawn(python, ['-I', '-S', script], { cwd: '/', stdio: ['pipe', 'pipe', 'ignore'] });
-  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const lines = speakJsonLines(child.stdout, child.stdin, {
+    receive({ id, result }: { id: string; result: unknown }): boolean {
+      lines.settle(id, result);
+      return true;
+    },
+    gone() {
+      forget();
+      return new OmhError(
+        `${python} gave no answer about the toolcall rules.`,
+        'Run `omh guards rules` to check them.',
+      );
+    },
+  });
   const forget = (): void => {
     if (running === put) running = null;
   };
   child.on('error', forget).on('exit', forget).unref();
-  child.stdin.on('error', () => {});
   for (const pipe of [child.stdin, child.stdout]) (pipe as Socket).unref();
 
-  const put: Ask = async (request) => {
+  const put: Ask = (request) => {
     const timer = setTimeout(() => child.kill('SIGKILL'), PATIENCE_MS);
-    child.stdin.write(`${JSON.stringify(request)}\n`);
-    const { value, done } = await lines.next();
-    clearTimeout(timer);
-    if (!done) return JSON.parse(value);
-    forget();
-    throw new OmhError(`${python} gave no answer about the toolcall rules.`, 'Run `omh guards rules` to check them.');
+    return lines.request((id) => ({ id, ...request })).finally(() => clearTimeout(timer));
   };
   return put;
 }

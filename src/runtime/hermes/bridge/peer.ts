@@ -1,10 +1,10 @@
-import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { describeError } from '../../base/errors.ts';
+import { speakJsonLines } from '../../system/processes/json-lines.ts';
 
 /** One JSON object a line, the same both ways. A request without an id wants no answer. */
 interface Message {
-  readonly id?: number;
+  readonly id?: number | string;
   readonly method?: string;
   readonly params?: unknown;
   readonly result?: unknown;
@@ -25,58 +25,28 @@ export function connectPeer(
   output: Writable,
   handle: (method: string, params: unknown) => unknown,
 ): Peer {
-  const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   const handling = new Set<Promise<void>>();
-  let lastId = 0;
-  let open = true;
-  const send = (message: Message): void => void output.write(`${JSON.stringify(message)}\n`);
 
   async function answer({ id, method = '', params }: Message): Promise<void> {
     try {
       const result = await handle(method, params);
-      if (id !== undefined) send({ id, result: result ?? null });
+      if (id !== undefined) lines.send({ id, result: result ?? null });
     } catch (error) {
-      if (id !== undefined) send({ id, error: describeError(error) });
+      if (id !== undefined) lines.send({ id, error: describeError(error) });
     }
   }
 
-  function receive(line: string): void {
-    const message = parse(line);
-    if (message?.method) {
+  function receive(message: Message): boolean {
+    if (message.method) {
       const work = answer(message).finally(() => handling.delete(work));
       handling.add(work);
-    } else if (message?.id !== undefined) {
-      const request = waiting.get(message.id);
-      waiting.delete(message.id);
-      if (message.error === undefined) request?.resolve(message.result);
-      else request?.reject(new Error(message.error));
-    }
+    } else lines.settle(message.id, message.result, message.error);
+    return true;
   }
 
-  const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY }).on('line', receive);
-  lines.on('error', () => lines.close());
-  output.on('error', () => {}); // The other end is gone; its input ends next.
-  const closed = new Promise((resolve) => lines.once('close', resolve)).then(async () => {
-    open = false;
-    for (const request of waiting.values()) request.reject(new PeerGone('Hermes has ended.'));
-    await Promise.all(handling);
-  });
-
+  const lines = speakJsonLines(input, output, { receive, gone: () => new PeerGone('Hermes has ended.') });
   return {
-    closed,
-    request: (method, params) =>
-      new Promise((resolve, reject) => {
-        if (!open) return reject(new PeerGone('Hermes has ended.'));
-        waiting.set(++lastId, { resolve, reject });
-        send({ id: lastId, method, params });
-      }),
+    closed: lines.closed.then(async () => void (await Promise.all(handling))),
+    request: (method, params) => lines.request((id) => ({ id, method, params })),
   };
-}
-
-function parse(line: string): Message | null {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return null; // Hermes was killed in the middle of a line.
-  }
 }

@@ -7,7 +7,7 @@ import { git, OLDEST_GIT } from '../../system/git/git.ts';
 import { ownVersion } from '../update/installation.ts';
 import { type Finding, fail, ok, REINSTALL, warn } from './check.ts';
 
-const PARTS = ['dist/hud.js', 'dist/plugin-manifest.json', 'plugin/__init__.py', 'skins', 'skills', 'data'];
+const PARTS = ['dist/hud.js', 'dist/plugin-manifest.json', 'plugin/__init__.py', 'skins', 'skills', 'data', 'shell'];
 
 const isOlder = (release: string, oldest: string): boolean =>
   release.localeCompare(oldest, 'en', { numeric: true }) < 0;

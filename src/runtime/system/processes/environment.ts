@@ -1,5 +1,15 @@
 export type Variables = Readonly<Record<string, string>>;
 
+/** What a process may do. The executor is the one place that applies it. */
+export interface Policy {
+  /** A `command` is also a set-up or a gate, and gets no input. omh talks to the others over pipes. */
+  readonly purpose: 'command' | 'agent' | 'reflex';
+  /** The folders that its work is meant to change. This is a declaration: nothing confines it to them. */
+  readonly writable: readonly string[];
+  /** Which of the user's variables it gets, by default all. It never gets the host's. */
+  readonly inherits?: (name: string) => boolean;
+}
+
 /** What the program that started omh set for its own purposes, and that would mislead a lane's tools. */
 const HOST_VARIABLE = new RegExp(
   `^(?:${[
@@ -20,11 +30,39 @@ const HOST_VARIABLE = new RegExp(
   ].join('|')})$`,
 );
 
+/** These would tell a Hermes that it is another Hermes. */
+const HERMES_ROLE = /^(HERMES_(KANBAN|CRON|DESKTOP|CWD|RPC)(_\w+)?|_HERMES_GATEWAY|MESSAGING_CWD)$/;
+
+/** What any program needs to find its user, its tools and the network. None of these names a secret. */
+const BASICS = [
+  /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|COLORTERM|NO_COLOR|TZ|TMPDIR|LANG|LANGUAGE|LC_\w+|XDG_\w+)$/,
+  /^(DBUS_SESSION_BUS_ADDRESS|WSL_DISTRO_NAME|DO_NOT_TRACK|OMH_HOME)$/,
+  /^(HTTPS?|ALL|NO)_PROXY$/i,
+  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/,
+  /^((CARGO|RUSTUP|JAVA|ANDROID|PNPM|VOLTA|GEM|GRADLE_USER)_HOME|GO(PATH|ROOT|CACHE|MODCACHE|FLAGS|TOOLCHAIN))$/,
+  /^((NVM|ASDF|ASDF_DATA|MISE_DATA)_DIR|(PYENV|RBENV|DOTNET)_ROOT|BUN_INSTALL|SDKROOT|DEVELOPER_DIR)$/,
+];
+
+/** An allow-list for a policy: the basics, the program's `own` variables and those that are `named`. */
+export function basicsAnd(own: RegExp, named: readonly string[]): (name: string) => boolean {
+  return (name) => named.includes(name) || [...BASICS, own].some((each) => each.test(name));
+}
+
+/** The whole environment of a process. It runs what agents wrote, so `OMH_AGENT` keeps it from giving consent. */
+export function environmentFor({ purpose, inherits }: Policy, variables: Variables = {}): Record<string, string> {
+  const passes = (name: string): boolean =>
+    (inherits?.(name) ?? true) && !(purpose === 'agent' && HERMES_ROLE.test(name));
+  return cleanEnvironment({ OMH_AGENT: '1', ...variables }, passes);
+}
+
 /** The user's environment without the host's variables, plus `extra`. */
-export function cleanEnvironment(extra: Variables = {}): Record<string, string> {
+export function cleanEnvironment(
+  extra: Variables = {},
+  passes = (_name: string): boolean => true,
+): Record<string, string> {
   const environment: Record<string, string> = {};
   for (const [name, value] of Object.entries(process.env)) {
-    if (value !== undefined && !HOST_VARIABLE.test(name)) environment[name] = value;
+    if (value !== undefined && !HOST_VARIABLE.test(name) && passes(name)) environment[name] = value;
   }
   return Object.assign(environment, extra);
 }

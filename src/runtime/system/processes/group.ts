@@ -1,9 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAlive, type ProcessIdentity } from './identity.ts';
-import { HAS_PROC, listPids, livingProcess, readProc } from './proc.ts';
+import {
+  HAS_PROC,
+  isAlive,
+  listPids,
+  listProcesses,
+  livingProcess,
+  type ProcessIdentity,
+  readProc,
+} from './identity.ts';
 
 /** How long a process may take to leave after SIGTERM. */
 export const GRACE_MS = 2000;
+/** After this long, a descendant may have any PID. */
+const PIDS_COME_ROUND_MS = 10_000;
 
 function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
   // To the system, 0 is our own group and 1 is every process.
@@ -36,12 +45,46 @@ export async function endRecordedGroup(leader: ProcessIdentity): Promise<void> {
   if (isAlive(leader)) await endProcessGroup(leader.pid);
 }
 
-/** The groups that a command's descendants moved to, known by a variable that they inherited. Linux only. */
-export function escapedGroups(leader: number, marker: string): number[] {
+/** The groups of the processes that inherited a mark, among those started after the PID `since`. Linux only. */
+export function markedGroups(since: number, mark: string): number[] {
   if (!HAS_PROC) return [];
-  const pidsWrapped = Number(readProc('loadavg').split(' ').at(-1)) < leader;
-  const groups = listPids()
-    .filter((pid) => (pidsWrapped || pid > leader) && readProc(`${pid}/environ`).includes(marker))
-    .map((pid) => livingProcess(pid)?.group ?? leader);
-  return [...new Set(groups)].filter((group) => group !== leader);
+  const pidsWrapped = Number(readProc('loadavg').split(' ').at(-1)) < since;
+  return listPids()
+    .filter((pid) => (pidsWrapped || pid > since) && readProc(`${pid}/environ`).includes(mark))
+    .flatMap((pid) => livingProcess(pid)?.group ?? []);
+}
+
+/** All that one process started: its group, whatever carries its mark, and the children of those. */
+export class Descendants {
+  private readonly started = performance.now();
+  private groups: number[];
+
+  constructor(
+    private readonly leader: number,
+    private readonly mark: string,
+  ) {
+    this.groups = [leader];
+  }
+
+  /** The groups that are left. After a quick command that left none, this reads next to nothing. */
+  find(): number[] {
+    const since = performance.now() - this.started < PIDS_COME_ROUND_MS ? this.leader : 1;
+    const groups = new Set([...this.groups, ...markedGroups(since, this.mark)].filter(hasMembers));
+    const all = groups.size > 0 ? listProcesses() : [];
+    const found = new Set(all.filter(({ group }) => groups.has(group)));
+    for (const { pid, group } of found) {
+      groups.add(group);
+      for (const each of all) if (each.parent === pid) found.add(each);
+    }
+    this.groups = [...groups];
+    return this.groups;
+  }
+
+  /** Looks again afterwards, for what was started meanwhile. */
+  async end(): Promise<void> {
+    for (const graceMs of [GRACE_MS, 0]) {
+      if (this.find().length === 0) return;
+      await Promise.all(this.groups.map((group) => endProcessGroup(group, graceMs)));
+    }
+  }
 }

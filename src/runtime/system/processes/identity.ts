@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { HAS_PROC, livingProcess, readProc } from './proc.ts';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 
 /** Names one process for good: a later process with the same PID has another start. Safe to store. */
 export interface ProcessIdentity {
@@ -12,11 +12,9 @@ function startFromProc(pid: number): string | null {
   return found && `${readProc('sys/kernel/random/boot_id').trim()}/${found.startTicks}`;
 }
 
-/** For systems without /proc. The zone and language are fixed, so that every shell reads the same time. */
+/** For systems without /proc. */
 export function startFromPs(pid: number): string | null {
-  const env = { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' };
-  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-o', 'lstart=', '-p', String(pid)], { env, encoding: 'utf8' });
-  const [state, ...time] = (stdout ?? '').trim().split(/\s+/);
+  const [state, ...time] = ps('-o', 'stat=', '-o', 'lstart=', '-p', String(pid)).trim().split(/\s+/);
   return state && !state.startsWith('Z') ? time.join(' ') : null;
 }
 
@@ -28,4 +26,50 @@ export function identifyProcess(pid: number): ProcessIdentity | null {
 
 export function isAlive(identity: ProcessIdentity): boolean {
   return identifyProcess(identity.pid)?.started === identity.started;
+}
+
+/** Linux's /proc answers without starting a process. */
+export const HAS_PROC = process.platform === 'linux' && existsSync('/proc/self/stat');
+
+/** Empty when the process has gone or is another user's. */
+export function readProc(path: string): string {
+  try {
+    return readFileSync(`/proc/${path}`, 'latin1');
+  } catch {
+    return '';
+  }
+}
+
+export function listPids(): number[] {
+  return readdirSync('/proc').map(Number).filter(Boolean);
+}
+
+/** Null for a zombie too: in a container, nothing may ever collect it. */
+export function livingProcess(pid: number): (ListedProcess & { readonly startTicks: string }) | null {
+  const stat = readProc(`${pid}/stat`);
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (!stat || fields[0] === 'Z' || fields[0] === 'X') return null;
+  return { pid, parent: Number(fields[1]), group: Number(fields[2]), startTicks: fields[19] ?? '' };
+}
+
+interface ListedProcess {
+  readonly pid: number;
+  readonly parent: number;
+  readonly group: number;
+}
+
+export function listProcesses(): ListedProcess[] {
+  if (HAS_PROC) return listPids().flatMap((pid) => livingProcess(pid) ?? []);
+  const rows = ps('-A', '-o', 'pid=', '-o', 'ppid=', '-o', 'pgid=').matchAll(/(\d+) +(\d+) +(\d+)/g);
+  return [...rows].map(([, pid, parent, group]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+  }));
+}
+
+/** The zone and language are fixed, so that every shell reads the same time. */
+function ps(...args: string[]): string {
+  const env = { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' };
+  return spawnSync('ps', args, { env, encoding: 'utf8' }).stdout ?? '';
 }

@@ -1,36 +1,18 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
+import { packagePath } from '../../base/paths.ts';
 import { GRACE_MS } from './group.ts';
 
-/** Stands in the `OMH_COMMAND_ID` of every command that this process starts. */
+/** Stands in the mark of every process that this one starts. One watchdog, `shell/watchdog.sh`, serves them all. */
 export const OWN_MARK = randomUUID();
-
-/**
- * Each line lists the groups that are running, after a dot. The input ends when omh does, however it dies. On Linux the
- * mark also finds a process that left its group, or that omh had no time to list.
- */
-const SCRIPT = `
-while read -r line; do last=$line; done
-[ -n "$last" ] || exit 0
-marked() { grep -lsz -- "^OMH_COMMAND_ID=.*:$1:" /proc/[0-9]*/environ | cut -d/ -f3; }
-groups=\${last#.}
-kill -TERM -- $groups $(marked "$1")
-for ((tick = 0; tick < ${GRACE_MS / 100}; tick++)); do
-  sleep 0.1
-  left=$(marked "$1")
-  for group in $groups; do kill -0 -- "$group" && left+=" $group"; done
-  [ -n "$left" ] || exit 0
-done
-kill -KILL -- $left
-`;
 
 /** A command that is being started has no group yet. */
 const commands = new Set<{ group?: number }>();
 let watchdog: Socket | undefined;
 
 function startWatchdog(): Socket {
-  const child = spawn('bash', ['--norc', '-c', SCRIPT, 'omh-watchdog', OWN_MARK], {
+  const child = spawn('bash', ['--norc', packagePath('shell', 'watchdog.sh'), OWN_MARK, String(GRACE_MS / 100)], {
     cwd: '/',
     detached: true,
     env: { PATH: process.env.PATH },

@@ -1,5 +1,5 @@
-import { speakJsonLines } from './json-lines.ts';
-import type { WardedProcess } from './warded-process.ts';
+import type { PipedProcess } from '../system/processes/executor.ts';
+import { speakJsonLines } from '../system/processes/json-lines.ts';
 
 const METHOD_NOT_FOUND = -32601;
 
@@ -24,7 +24,7 @@ export interface Rpc {
   notify(method: string): void;
 }
 
-export function speakJsonRpc(child: WardedProcess, handlers: RpcHandlers): Rpc {
+export function speakJsonRpc(child: PipedProcess, handlers: RpcHandlers): Rpc {
   function receive({ id, method, params, result, error }: RpcMessage): boolean {
     if (method === undefined) {
       lines.settle(id, result, error?.message);
@@ -39,7 +39,7 @@ export function speakJsonRpc(child: WardedProcess, handlers: RpcHandlers): Rpc {
     return Boolean(answer);
   }
 
-  const lines = speakJsonLines(child, receive, handlers.unknown);
+  const lines = speakJsonLines(child.stdout, child.stdin, { receive, unknown: handlers.unknown });
   return {
     call: (method, params) => lines.request((id) => ({ id, method, params })),
     notify: (method) => lines.send({ method }),

@@ -1,10 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { OmhError } from '../../base/errors.ts';
-import { findExecutable } from '../../hermes/locate.ts';
-import type { Billing } from '../../models/owners.ts';
-import type { Workplace } from '../agent.ts';
-import type { Findings } from '../capabilities.ts';
-import { type ExecutorSettings, settingsPath } from '../settings.ts';
+import { OmhError } from '../base/errors.ts';
+import { packagePath } from '../base/paths.ts';
+import { findExecutable } from '../hermes/locate.ts';
+import type { Billing } from '../models/owners.ts';
+import { basicsAnd, environmentFor, type Policy } from '../system/processes/environment.ts';
+import { type PipedProcess, startPiped } from '../system/processes/executor.ts';
+import type { Workplace } from './agent.ts';
+import type { Findings } from './capabilities.ts';
+import { type ExecutorSettings, settingsPath } from './settings.ts';
+import { termsFor } from './supervise.ts';
 
 const QUICK_ANSWER_MS = 30_000;
 
@@ -25,7 +30,19 @@ export interface Setup {
   readonly executable: string;
   readonly settings: ExecutorSettings;
   readonly workplace: Workplace;
+  readonly policy: Policy;
+  /** The whole environment. */
   readonly env: Record<string, string>;
+}
+
+/** Another maker's program inherits only the basics, its `own` variables and those that are `named`. */
+export function allowListed(
+  workplace: Workplace,
+  own: RegExp,
+  named: readonly string[],
+): Pick<Setup, 'policy' | 'env'> {
+  const { policy, variables } = termsFor(workplace, basicsAnd(own, named));
+  return { policy, env: environmentFor(policy, variables) };
 }
 
 export function locate({ title, command, variable, npmPackage }: Program): string {
@@ -80,4 +97,41 @@ export function requireBilling(
     );
   }
   return billing;
+}
+
+const PROBE_TIMEOUT_MS = 30_000;
+
+export interface LateProcess extends PipedProcess {
+  /** Turns the waiting process into this program. */
+  become(cwd: string, argv: readonly string[]): void;
+}
+
+/**
+ * A process that has its id now, and its program later. Such a program takes the route as arguments
+ * and reads the project as it starts, so it cannot start before its task.
+ */
+export async function startLate({ policy, env }: Setup): Promise<LateProcess> {
+  const argv = ['bash', '--norc', packagePath('shell', 'start-later.sh')];
+  // In the root folder, as the worktree may not exist yet.
+  const child = await startPiped({ argv, cwd: '/', policy, variables: env });
+  return {
+    ...child,
+    become(cwd, argv) {
+      const words = [cwd, ...argv];
+      if (words.some((word) => word.includes('\0'))) throw new Error('An argument holds a NUL character.');
+      child.side.end(words.map((word) => `${word}\0`).join('')).resume();
+    },
+  };
+}
+
+/** Starts a program only to ask it something, and ends it. */
+export async function consult<T>(setup: Setup, ask: (child: LateProcess) => Promise<T>): Promise<T> {
+  const child = await startLate(setup);
+  const silence = sleep(PROBE_TIMEOUT_MS, 'gave no answer.', { ref: false });
+  const failure = Promise.race([child.ended, silence]).then((how) => Promise.reject(new Error(`It ${how}`)));
+  try {
+    return await Promise.race([failure, ask(child)]);
+  } finally {
+    await child.end('gently');
+  }
 }
