@@ -45,8 +45,8 @@ def register(ctx: Any, folder: Path) -> None:
     ctx.register_middleware("llm_execution", turns.note_thread)
     ctx.register_hook("transform_terminal_output", shell_output.keep)
     # Before the observers, so that none takes a turn that the bridge answers for a model call.
-    for occasion, listen in (("message", reflex_triggers.on_message), ("skill", reflex_triggers.on_skill)):
-        if tool := bridge.manifest["occasions"].get(occasion):
+    for event, listen in (("message", reflex_triggers.on_message), ("skill", reflex_triggers.on_skill)):
+        if tool := bridge.manifest["occasions"].get(event):
             listen(ctx, bridge, tool)
     _add(ctx, bridge, bridge.manifest["hooks"], bridge.manifest["tools"])
     commands.register(ctx, bridge)

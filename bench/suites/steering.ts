@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { deferred } from '../../src/runtime/base/deferred.ts';
 import type { Owner } from '../../src/runtime/models/owners.ts';
-import { MAESTRO_OWNERS } from '../../src/runtime/models/routing/chain.ts';
+import { MAESTRO_OWNERS } from '../../src/runtime/models/owners.ts';
 import { ownerOf, shellCall, useExecutors, wrapProgram } from '../../tests/support/executors.ts';
 import type { Sandbox } from '../../tests/support/sandbox.ts';
 import { openOmh } from '../../tests/support/terminal.ts';

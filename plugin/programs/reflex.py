@@ -1,6 +1,6 @@
 """Hermes's tools, hooks and approvals with no chat and no agent.
 
-It calls the one tool that omh serves for the occasion, runs the calls that it asks for, and ends.
+It calls the one tool that omh serves it, runs the calls that it asks for, and ends.
 """
 
 from __future__ import annotations
@@ -30,4 +30,4 @@ def main() -> None:
     private.set_interactive(True)
 
     bridge = load_plugin()
-    reflex_calls.request(bridge, bridge.manifest["occasions"]["alone"], {}, session)
+    reflex_calls.request(bridge, bridge.manifest["occasions"]["start"], {}, session)

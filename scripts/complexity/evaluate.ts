@@ -1,4 +1,4 @@
-import type { Lexicon } from '../../src/runtime/models/complexity/concepts.ts';
+import type { Lexicon } from '../../src/runtime/models/complexity/features.ts';
 import type { Tier } from '../../src/runtime/models/complexity/labels.ts';
 import type { Model } from '../../src/runtime/models/complexity/model.ts';
 import { scoreRequest } from '../../src/runtime/models/complexity/score.ts';

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../src/runtime/base/paths.ts';
 import { hashOf } from '../../src/runtime/base/text/hashes.ts';
-import { type Lexicon, MAX_PHRASE_UNITS } from '../../src/runtime/models/complexity/concepts.ts';
+import { type Lexicon, MAX_PHRASE_UNITS } from '../../src/runtime/models/complexity/features.ts';
 import { KINDS, type Kind, TIERS, type Tier } from '../../src/runtime/models/complexity/labels.ts';
 import { clausesOf } from '../../src/runtime/models/complexity/words.ts';
 

@@ -1,8 +1,7 @@
-import type { Lexicon } from '../../src/runtime/models/complexity/concepts.ts';
-import { readAsk } from '../../src/runtime/models/complexity/features.ts';
+import { type Lexicon, readAsk } from '../../src/runtime/models/complexity/features.ts';
 import { KINDS } from '../../src/runtime/models/complexity/labels.ts';
 import { type Model, QUESTIONS, WEIGHT_STEP } from '../../src/runtime/models/complexity/model.ts';
-import { passageOf } from '../../src/runtime/models/complexity/passage.ts';
+import { passageOf } from '../../src/runtime/models/complexity/words.ts';
 import { type Example, fitLogistic } from './logistic.ts';
 import type { LabelledRequest } from './sources.ts';
 

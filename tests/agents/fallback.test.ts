@@ -5,7 +5,7 @@ import { agentFor } from '../../src/runtime/agents/owners.ts';
 import { deferred } from '../../src/runtime/base/deferred.ts';
 import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { readLedger } from '../../src/runtime/models/cost/ledger.ts';
-import { calibrationFor } from '../../src/runtime/models/routing/calibration.ts';
+import { calibrationFor } from '../../src/runtime/models/routing/families.ts';
 import { resolveChain } from '../../src/runtime/models/routing/resolve.ts';
 import { loadRouting } from '../../src/runtime/models/routing/settings.ts';
 import type { Refusal } from '../../src/runtime/models/scripted/script.ts';

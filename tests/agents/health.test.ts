@@ -1,7 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Rejection } from '../../src/runtime/agents/agent.ts';
-import { ProviderHealth } from '../../src/runtime/agents/fallback/health.ts';
-import { RouteQueue } from '../../src/runtime/agents/fallback/route-queue.ts';
+import { ProviderHealth, RouteQueue } from '../../src/runtime/agents/fallback/health.ts';
 import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 

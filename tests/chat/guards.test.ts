@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../src/runtime/base/paths.ts';
-import { callOffered } from '../../src/runtime/models/scripted/offered-tools.ts';
+import { callOffered } from '../../src/runtime/models/scripted/script.ts';
 import { code, gatedProject, playing, read, shell, write, writeRules } from '../guards/support.ts';
 import { openPlainHermes } from '../support/plain-hermes.ts';
 import { sandbox } from '../support/test-sandbox.ts';

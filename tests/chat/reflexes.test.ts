@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { habitFeatures } from '../../src/runtime/chat/reflexes/features.ts';
-import { manifestOf } from '../../src/runtime/hermes/bridge/manifest.ts';
+import { manifestOf } from '../../src/runtime/hermes/bridge/feature.ts';
 import { readLedger } from '../../src/runtime/models/cost/ledger.ts';
 import { habits, sh } from '../reflexes/support.ts';
 import { openPlainHermes } from '../support/plain-hermes.ts';

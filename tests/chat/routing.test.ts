@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { routingFeatures } from '../../src/runtime/chat/routing.ts';
-import type { BridgeContext } from '../../src/runtime/hermes/bridge/feature.ts';
-import { manifestOf } from '../../src/runtime/hermes/bridge/manifest.ts';
+import { type BridgeContext, manifestOf } from '../../src/runtime/hermes/bridge/feature.ts';
 import { readLedger } from '../../src/runtime/models/cost/ledger.ts';
 import { loadRouting } from '../../src/runtime/models/routing/settings.ts';
 import { writeHermesConfig, writeRouting } from '../models/routing/routing-files.ts';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { COMMANDS } from '../../src/cli/commands/table.ts';
 import { EventLog } from '../../src/runtime/base/event-log.ts';
 import { chatFeatures } from '../../src/runtime/chat/features.ts';
-import { manifestOf } from '../../src/runtime/hermes/bridge/manifest.ts';
+import { manifestOf } from '../../src/runtime/hermes/bridge/feature.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 /** `/omh`, in a chat whose Hermes has kept these names for itself. */

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { ENABLED, withPluginEnabled } from '../../src/runtime/hermes/enable-plugin.ts';
-import { revertConfig, spliceBetween } from '../../src/runtime/hermes/revert-config.ts';
+import { ENABLED, withPluginEnabled } from '../../src/runtime/hermes/edit-config.ts';
+import { revertConfig, spliceBetween } from '../../src/runtime/hermes/write-config.ts';
 
 function enableThenRevert(original: string, later: (text: string) => string = (text) => text) {
   const edited = withPluginEnabled(original, 'config.yaml');

@@ -4,8 +4,8 @@ import { execa } from 'execa';
 import { digest } from '../../src/runtime/base/digest.ts';
 import { makePrivateDir } from '../../src/runtime/base/files/atomic-write.ts';
 import { omhCommand, packagePath } from '../../src/runtime/base/paths.ts';
+import { OFFLINE_ENV } from '../../src/runtime/hermes/installation.ts';
 import { PINNED_HERMES } from '../../src/runtime/hermes/locate.ts';
-import { OFFLINE_ENV } from '../../src/runtime/hermes/offline-env.ts';
 import { ensureVenv } from '../../src/runtime/hermes/venv.ts';
 
 const VENV = packagePath('.cache', 'hermes');

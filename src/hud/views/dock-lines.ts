@@ -4,6 +4,7 @@ import { formatTokens } from '../../runtime/base/text/words.ts';
 import { totalTokens } from '../../runtime/base/usage.ts';
 import type { Evidence, LaneAgent, LaneRow } from '../../runtime/engine/lane-row.ts';
 import { describeSpend } from '../../runtime/models/cost/describe-spend.ts';
+import { OWNER_FACTS } from '../../runtime/models/owners.ts';
 import { type Look, SPINNER_CELL, type Tone } from '../look.ts';
 import type { Span } from './line.tsx';
 
@@ -116,8 +117,6 @@ const STATES: Readonly<Record<Evidence, { stage: string | null; word: string; to
   interrupted: { stage: null, word: 'interrupted', tone: 'error', mark: 'failed' },
 };
 
-const OWNER_TAGS = { hermes: '', 'claude-code': 'claude/maestro ', codex: 'codex/maestro ' };
-
 type LaneCells = Readonly<
   Record<
     'mark' | 'title' | 'route' | 'model' | 'turn' | 'tokens' | 'cache' | 'cost' | 'state' | 'shortState' | 'note',
@@ -148,6 +147,6 @@ function laneCells({ title, evidence, note, agent }: LaneRow, { glyphs }: Look):
 
 function modelOf({ owner, model, observedModel, effort }: LaneAgent, arrow: string): string {
   const names = [model, observedModel].filter(Boolean).join(arrow);
-  const text = `${OWNER_TAGS[owner]}${names}${names && effort ? `:${effort}` : ''}`.trim();
+  const text = `${OWNER_FACTS[owner].tag}${names}${names && effort ? `:${effort}` : ''}`.trim();
   return text && `(${text})`;
 }

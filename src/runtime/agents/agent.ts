@@ -1,8 +1,9 @@
+import { describeError, OmhError } from '../base/errors.ts';
+import { plainLine } from '../base/text/plain-text.ts';
 import type { Cost, Usage } from '../base/usage.ts';
 import type { BridgeFeature } from '../hermes/bridge/feature.ts';
-
 import type { Billing, Owner } from '../models/owners.ts';
-import type { Route } from '../models/routing/route.ts';
+import type { Route } from '../models/routing/chain.ts';
 
 /** A tool call in terms that are the same for every owner. */
 export interface ToolCall {
@@ -123,4 +124,24 @@ export interface Agent {
   probe(cwd?: string): Promise<Capabilities>;
   /** Opens a session in the owner's own screen. The lane's process must have ended first. */
   interactiveCommand(sessionId: string, workplace: Workplace): Promise<InteractiveCommand>;
+}
+
+export type Findings = Partial<Omit<Capabilities, 'version' | 'owner' | 'problem'>>;
+
+/** Keeps all that `examine` learns. What it throws is the owner's problem. */
+export async function probeOwner(
+  owner: Owner,
+  examine: (learn: (findings: Findings) => void) => Promise<void>,
+): Promise<Capabilities> {
+  const known = { executable: null, release: null, signedIn: false, billing: null, skills: [], models: [] };
+  let problem: Capabilities['problem'] = null;
+  try {
+    await examine((findings) => Object.assign(known, findings));
+  } catch (error) {
+    problem =
+      error instanceof OmhError
+        ? { cause: error.message, fix: error.fix }
+        : { cause: plainLine(describeError(error)), fix: `Check that ${owner} starts by itself, or reinstall it.` };
+  }
+  return { version: 1, owner, ...known, problem };
 }

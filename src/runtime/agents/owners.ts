@@ -1,10 +1,10 @@
 import type { Owner } from '../models/owners.ts';
 import type { Agent } from './agent.ts';
+import { VENDOR_AGENTS } from './vendor-agents.ts';
 
 const IMPLEMENTATIONS: Record<Owner, () => Promise<Agent>> = {
   hermes: async () => (await import('./hermes/hermes-agent.ts')).hermesAgent,
-  'claude-code': async () => (await import('./claude-code/claude-agent.ts')).claudeAgent,
-  codex: async () => (await import('./codex/codex-agent.ts')).codexAgent,
+  ...VENDOR_AGENTS,
 };
 
 /** An owner's agent. Its code is loaded on first use. */

@@ -6,8 +6,7 @@ import { findExecutable } from '../hermes/locate.ts';
 import type { Billing } from '../models/owners.ts';
 import { basicsAnd, environmentFor, type Policy } from '../system/processes/environment.ts';
 import { type PipedProcess, startPiped } from '../system/processes/executor.ts';
-import type { Workplace } from './agent.ts';
-import type { Findings } from './capabilities.ts';
+import type { Findings, Workplace } from './agent.ts';
 import { type ExecutorSettings, settingsPath } from './settings.ts';
 import { termsFor } from './supervise.ts';
 

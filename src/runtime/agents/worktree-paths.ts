@@ -1,6 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { MAESTRO_OWNERS, OWNER_FACTS } from '../models/owners.ts';
+
+const CONFIGURING = ['.git', '.mcp.json', ...MAESTRO_OWNERS.map((owner) => OWNER_FACTS[owner].folder)];
 
 /** Where a write really goes, links followed. A place in the worktree is named from `cwd` as the caller spelt it. */
 export function writtenPath(cwd: string, path: string, from: string = cwd): string {
@@ -12,7 +15,7 @@ export function writtenPath(cwd: string, path: string, from: string = cwd): stri
 /** A file of the project: in the worktree, and not one that configures git or an agent. */
 export function isProjectFile(cwd: string, path: string): boolean {
   const parts = relative(cwd, path).split(sep);
-  return parts[0] !== '..' && !parts.some((part) => /^\.(git|claude|codex|mcp\.json)$/i.test(part));
+  return parts[0] !== '..' && !parts.some((part) => CONFIGURING.includes(part.toLowerCase()));
 }
 
 function followLinks(path: string): string {

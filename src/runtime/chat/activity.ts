@@ -2,7 +2,7 @@ import { type ChatEvent, chatStream } from '../hermes/bridge/chat-events.ts';
 import type { Windowed } from '../hermes/bridge/contexts.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { isBackgroundReview } from '../hermes/bridge/hooks.ts';
-import { priceHermesCall } from '../models/cost/hermes-call.ts';
+import { priceHermesCall } from '../models/cost/prices.ts';
 
 /** More than any dock row can show. */
 const MAX_TEXT = 500;

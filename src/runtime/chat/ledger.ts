@@ -1,7 +1,7 @@
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { type HookPayloads, isBackgroundReview } from '../hermes/bridge/hooks.ts';
-import { auxiliaryCallId, priceHermesCall } from '../models/cost/hermes-call.ts';
 import { recordCall } from '../models/cost/ledger.ts';
+import { auxiliaryCallId, priceHermesCall } from '../models/cost/prices.ts';
 
 /** The task under which the plugin makes a reflex's calls. The reflex records those itself. */
 const REFLEX_TASK = 'omh_reflex';

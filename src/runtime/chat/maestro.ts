@@ -1,9 +1,10 @@
 import { splitOwner } from '../engine/maestro/handoff-run.ts';
-import { spellCommand } from '../hermes/bridge/command-spelling.ts';
+import { spellCommand } from '../hermes/bridge/conversation.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
+import { MAESTRO_OWNERS } from '../models/owners.ts';
 import { runOmhForChat, splitFlags } from './omh-command.ts';
 
-const ARGUMENTS = 'claude-code|codex|hermes [--gate "npm test"] [--model M] [--dry-run] GOAL';
+const ARGUMENTS = `${[...MAESTRO_OWNERS, 'hermes'].join('|')} [--gate "npm test"] [--model M] [--dry-run] GOAL`;
 
 export function maestroFeatures(): BridgeFeature[] {
   const description = 'Hand a goal to Claude Code or Codex, and check the result';

@@ -1,12 +1,11 @@
 import * as z from 'zod';
 import { parseName } from '../base/text/words.ts';
 import type { Tool } from '../hermes/bridge/feature.ts';
+import { CATEGORIES } from '../models/categories.ts';
 import { OWNERS } from '../models/owners.ts';
-import { CATEGORIES } from '../models/routing/categories.ts';
-import { formatChain, parseChain } from '../models/routing/chain.ts';
+import { describeRoute, formatChain, parseChain } from '../models/routing/chain.ts';
 import { overviewOf } from '../models/routing/overview.ts';
 import { suggestProviders } from '../models/routing/provider-suggestions.ts';
-import { describeRoute } from '../models/routing/route.ts';
 import { loadRouting } from '../models/routing/settings.ts';
 
 const text = z.string().nullish();

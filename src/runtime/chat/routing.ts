@@ -2,7 +2,7 @@ import { OmhError } from '../base/errors.ts';
 import { plainLine } from '../base/text/plain-text.ts';
 import type { BridgeFeature } from '../hermes/bridge/feature.ts';
 import { isBackgroundReview } from '../hermes/bridge/hooks.ts';
-import { calibrationFor } from '../models/routing/calibration.ts';
+import { calibrationFor } from '../models/routing/families.ts';
 import { describeModelPool } from '../models/routing/overview.ts';
 import { loadRouting } from '../models/routing/settings.ts';
 import { chatLedgerFeature } from './ledger.ts';

@@ -2,7 +2,7 @@ import { personInChat } from '../base/consent.ts';
 import { describeError } from '../base/errors.ts';
 import { plainLine } from '../base/text/plain-text.ts';
 import type { NodeState, RunState } from '../engine/state/state.ts';
-import { spellCommand } from '../hermes/bridge/command-spelling.ts';
+import { spellCommand } from '../hermes/bridge/conversation.ts';
 import type { BridgeContext, BridgeFeature, SlashCommand } from '../hermes/bridge/feature.ts';
 import { isBackgroundReview } from '../hermes/bridge/hooks.ts';
 import { CATALOG, namesOf } from '../workflows/catalog.ts';

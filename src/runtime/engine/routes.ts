@@ -1,7 +1,6 @@
 import { filesInScope } from '../models/complexity/scope.ts';
 import { type Learner, loadLearner } from '../models/learning/learner.ts';
-import { resolveUnlike } from '../models/routing/other-family.ts';
-import { type ResolvedChain, resolveChain } from '../models/routing/resolve.ts';
+import { type ResolvedChain, resolveChain, resolveUnlike } from '../models/routing/resolve.ts';
 import { loadRouting, type Routing } from '../models/routing/settings.ts';
 import { type AgentNode, writesOf } from './graph/node.ts';
 import { canTeach } from './lessons.ts';

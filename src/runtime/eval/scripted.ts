@@ -1,5 +1,4 @@
-import { callOffered } from '../models/scripted/offered-tools.ts';
-import type { Answer, ModelRequest, Script } from '../models/scripted/script.ts';
+import { type Answer, callOffered, type ModelRequest, type Script } from '../models/scripted/script.ts';
 import { type Files, flawedSolution, type Task } from './tasks.ts';
 
 export const SCRIPTED_TASKS = 5;

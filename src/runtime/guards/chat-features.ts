@@ -1,5 +1,5 @@
 import { plainText } from '../base/text/plain-text.ts';
-import { spellCommand } from '../hermes/bridge/command-spelling.ts';
+import { spellCommand } from '../hermes/bridge/conversation.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
 import { readHermesCalls } from './call.ts';
 import type { GuardName } from './catalog.ts';

@@ -3,10 +3,17 @@ import { OmhError } from '../base/errors.ts';
 import { packagePath } from '../base/paths.ts';
 import type { Change } from './change.ts';
 import { hermesConfigPath, readHermesConfig } from './config.ts';
-import { ENABLED, isPluginDisabled, isPluginEnabled, withPluginEnabled } from './enable-plugin.ts';
+import { ENABLED, isPluginDisabled, isPluginEnabled, withPluginEnabled } from './edit-config.ts';
 import { noteFootprint } from './footprint.ts';
-import { hasOriginalPlugin, installedPluginDir, setOriginalAside } from './original.ts';
-import { isOwnFolder, type PluginFolder, staleFiles, writeFolder } from './plugin-folder.ts';
+import {
+  hasOriginalPlugin,
+  installedPluginDir,
+  isOwnFolder,
+  type PluginFolder,
+  setOriginalAside,
+  staleFiles,
+  writeFolder,
+} from './plugin-folder.ts';
 import { pluginLink, pluginSources, pluginYaml } from './session-plugin.ts';
 import { configText, writeConfig } from './write-config.ts';
 

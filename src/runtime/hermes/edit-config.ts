@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isScalar, isSeq, type Pair, type ParsedNode, type YAMLMap, type YAMLSeq } from 'yaml';
+import { OmhError } from '../base/errors.ts';
 import { parseYamlDocument, type YamlDocument } from '../base/files/yaml-document.ts';
 
 /** A plain word to add to a list, or a text to set. */
@@ -69,4 +70,27 @@ function splice({ text, tree }: YamlDocument, keys: readonly string[], edit: Edi
   const opening = keys.map((key, depth) => `${indent}${'  '.repeat(depth)}${key}:`).join(eol);
   const value = 'set' in edit ? ` ${leaf}` : `${eol}${indent}${'  '.repeat(keys.length)}- ${edit.add}`;
   return text + (text === '' || text.endsWith('\n') ? '' : eol) + opening + value + eol;
+}
+
+const PLUGIN = 'omh';
+export const ENABLED = { keys: ['plugins', 'enabled'], value: PLUGIN };
+
+type Config = { plugins?: { enabled?: unknown; disabled?: unknown } | null } | null;
+
+const listed = (list: unknown): boolean => Array.isArray(list) && list.includes(PLUGIN);
+
+export const isPluginEnabled = (config: YamlDocument | null): boolean =>
+  listed((config?.value as Config)?.plugins?.enabled);
+export const isPluginDisabled = (config: YamlDocument | null): boolean =>
+  listed((config?.value as Config)?.plugins?.disabled);
+
+/** The config's text with omh in `plugins.enabled`. */
+export function withPluginEnabled(text: string, path: string): string {
+  const config = parseConfig(text, path);
+  const edited = isPluginEnabled(config) ? text : editConfig(config, ENABLED.keys, { add: PLUGIN });
+  if (edited !== null) return edited;
+  throw new OmhError(
+    `omh cannot add itself to plugins.enabled in ${path} without changing something else, so it left the file alone.`,
+    `Make plugins.enabled a plain list that holds "${PLUGIN}", then run \`omh setup\` again.`,
+  );
 }

@@ -4,7 +4,6 @@ import { OmhError } from '../base/errors.ts';
 import { writeAtomically } from '../base/files/atomic-write.ts';
 import { statePath } from '../base/paths.ts';
 import { findExecutable } from './locate.ts';
-import { OFFLINE_ENV } from './offline-env.ts';
 
 const ANSWER_TIMEOUT_MS = 30_000;
 /** Hermes's launch command ends by running a module. It is given this one, which does nothing, and then our script. */
@@ -163,3 +162,6 @@ function broken(executable: string, cause: string): OmhError {
     'Reinstall Hermes, or set OMH_HERMES to one that works.',
   );
 }
+
+/** Without a config, Hermes would install packages and ask a cloud's metadata service for credentials. */
+export const OFFLINE_ENV = { HERMES_DISABLE_LAZY_INSTALLS: '1', AWS_EC2_METADATA_DISABLED: 'true' } as const;

@@ -1,9 +1,8 @@
 import { OmhError } from '../base/errors.ts';
 import { packagePath } from '../base/paths.ts';
 import { hermesHome } from './home.ts';
-import { type HermesInstallation, inspectHermes } from './installation.ts';
+import { type HermesInstallation, inspectHermes, OFFLINE_ENV } from './installation.ts';
 import { requireHermes } from './locate.ts';
-import { OFFLINE_ENV } from './offline-env.ts';
 
 const QUESTION_TIMEOUT_MS = 60_000;
 

@@ -7,13 +7,20 @@ import { listNames } from '../base/text/words.ts';
 import type { Change } from '../hermes/change.ts';
 import { hermesConfigPath, readHermesConfig } from '../hermes/config.ts';
 import { pluginFolder } from '../hermes/connect.ts';
-import { ENABLED } from '../hermes/enable-plugin.ts';
+import { ENABLED } from '../hermes/edit-config.ts';
 import { footprintIn, forgetFootprint } from '../hermes/footprint.ts';
 import { findHermes } from '../hermes/locate.ts';
-import { hasOriginalPlugin, installedPluginDir, putOriginalBack, replacedOriginals } from '../hermes/original.ts';
-import { foreignFiles, isOwnFolder, type PluginFolder, removeFolder } from '../hermes/plugin-folder.ts';
-import { holdsSetting, type OwnSetting, revertConfig } from '../hermes/revert-config.ts';
-import { configText } from '../hermes/write-config.ts';
+import {
+  foreignFiles,
+  hasOriginalPlugin,
+  installedPluginDir,
+  isOwnFolder,
+  type PluginFolder,
+  putOriginalBack,
+  removeFolder,
+  replacedOriginals,
+} from '../hermes/plugin-folder.ts';
+import { configText, holdsSetting, type OwnSetting, revertConfig } from '../hermes/write-config.ts';
 import { hasProvider, PROVIDER_SETTING, providerFolder } from '../knowledge/memory/provider.ts';
 import { cronEntriesIn, removeCronJobs } from '../reflexes/cron.ts';
 

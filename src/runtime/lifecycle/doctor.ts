@@ -1,4 +1,5 @@
 import { applyChanges, type Change } from '../hermes/change.ts';
+import { MAESTRO_OWNERS } from '../models/owners.ts';
 import { type Finding, findingOf, warn } from './checks/check.ts';
 import { sparingUnusedHome } from './checks/stand-in-home.ts';
 
@@ -41,8 +42,7 @@ export const RUNTIME_CHECKS: readonly Check[] = [
   { name: 'trial', needs: ['hermes', 'store'], run: async () => (await hermes()).checkTrial() },
   { name: 'provider', needs: ['hermes'], startsHermes: true, run: async () => (await models()).checkOwner('hermes') },
   { name: 'routes', run: async () => (await models()).checkRoutes() },
-  { name: 'claude-code', needs: ['settings'], run: async () => (await models()).checkOwner('claude-code') },
-  { name: 'codex', needs: ['settings'], run: async () => (await models()).checkOwner('codex') },
+  ...MAESTRO_OWNERS.map((name) => ({ name, needs: ['settings'], run: async () => (await models()).checkOwner(name) })),
   { name: 'embeddings', run: async () => (await models()).checkEmbeddings() },
   { name: 'rules', run: async () => (await files()).checkRules() },
   { name: 'memory', run: async () => (await files()).checkMemory() },

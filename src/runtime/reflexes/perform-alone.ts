@@ -3,7 +3,7 @@ import { InputError, OmhError } from '../base/errors.ts';
 import { guardFeatures } from '../guards/chat-features.ts';
 import type { Caller, Tool } from '../hermes/bridge/feature.ts';
 import { serveLane } from '../hermes/bridge/serve.ts';
-import { OFFLINE_ENV } from '../hermes/offline-env.ts';
+import { OFFLINE_ENV } from '../hermes/installation.ts';
 import { programCommand, usersHermes } from '../hermes/programs.ts';
 import { sessionPluginEnv } from '../hermes/session-plugin.ts';
 import type { Inbox } from '../knowledge/inbox/queue.ts';
@@ -27,7 +27,7 @@ export async function performAlone(queue: Inbox, reflex: Reflex, request: RunReq
     name: 'omh_reflex_alone',
     description: 'Walk the reflex that this Hermes was started for.',
     parameters: {},
-    occasion: 'alone',
+    calledOn: 'start',
     async run(args, session, context) {
       const caller = { ...(args as { caller: Caller }).caller, attended: false };
       walks.push(perform(queue, reflex, request, hermesTools(context, caller, session)));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { packagePath } from '../../../src/runtime/base/paths.ts';
-import { addressesOf } from '../../../src/runtime/hermes/bridge/address-book.ts';
+import { addressesOf } from '../../../src/runtime/hermes/bridge/contexts.ts';
 import { project } from '../../engine/support.ts';
 import { sandbox } from '../../support/test-sandbox.ts';
 import { messengers } from './gateways.ts';

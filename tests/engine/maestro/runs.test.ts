@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { StoredRun } from '../../../src/runtime/engine/store.ts';
 import { skillsForPrompt } from '../../../src/runtime/knowledge/skills/for-prompt.ts';
-import { calibrationFor } from '../../../src/runtime/models/routing/calibration.ts';
+import { calibrationFor } from '../../../src/runtime/models/routing/families.ts';
 import { inOrder, processesOf, STUBBORN, wireOf } from '../../agents/lane.ts';
 import { OWNERS, ownerOf, shellCall, usageLimit, wrapProgram, writeCall } from '../../support/executors.ts';
 import { CLIS, installSkill, stage, tokensOf, toolsRun } from './support.ts';

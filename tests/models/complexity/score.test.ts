@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { heldOutRequests } from '../../../scripts/complexity/sources.ts';
+import { CATEGORIES } from '../../../src/runtime/models/categories.ts';
 import { scoreRequest } from '../../../src/runtime/models/complexity/score.ts';
-import { CATEGORIES } from '../../../src/runtime/models/routing/categories.ts';
 
 const signalsOf = (...call: Parameters<typeof scoreRequest>) => scoreRequest(...call).signals.map(({ name }) => name);
 

@@ -1,8 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { EventLog } from '../../../src/runtime/base/event-log.ts';
 import { readSettings, writeSettings } from '../../../src/runtime/base/settings.ts';
-import { type LedgerCall, readLedger, recordCall } from '../../../src/runtime/models/cost/ledger.ts';
-import { tally } from '../../../src/runtime/models/cost/summary.ts';
+import { type LedgerCall, readLedger, recordCall, tally } from '../../../src/runtime/models/cost/ledger.ts';
 import STORED from '../../fixtures/cost/ledger-v1.json' with { type: 'json' };
 import { sandbox } from '../../support/test-sandbox.ts';
 import { ORIGINAL_FILES, writeRouting } from '../routing/routing-files.ts';

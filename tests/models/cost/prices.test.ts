@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { HookPayloads } from '../../../src/runtime/hermes/bridge/hooks.ts';
-import { priceHermesCall } from '../../../src/runtime/models/cost/hermes-call.ts';
+import { priceHermesCall } from '../../../src/runtime/models/cost/prices.ts';
 import { sandbox } from '../../support/test-sandbox.ts';
 import { ORIGINAL_FILES, writeRouting } from '../routing/routing-files.ts';
 

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { isSameModel } from '../../../src/runtime/base/text/model-ids.ts';
-import { calibrationFor } from '../../../src/runtime/models/routing/calibration.ts';
-import { familyOf } from '../../../src/runtime/models/routing/models.ts';
+import { calibrationFor, familyOf } from '../../../src/runtime/models/routing/families.ts';
 
 const FAMILIES = {
   gpt: ['gpt-5.6-sol', 'OpenAI/GPT-5.5', 'openai-gpt-5'],

@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { CATEGORIES } from '../../../src/runtime/models/routing/categories.ts';
-import { parseEntry } from '../../../src/runtime/models/routing/chain.ts';
+import { CATEGORIES } from '../../../src/runtime/models/categories.ts';
+import { describeRoute, parseEntry } from '../../../src/runtime/models/routing/chain.ts';
 import { overviewOf } from '../../../src/runtime/models/routing/overview.ts';
 import { type RouteRequest, resolveChain } from '../../../src/runtime/models/routing/resolve.ts';
-import { describeRoute } from '../../../src/runtime/models/routing/route.ts';
 import { loadRouting } from '../../../src/runtime/models/routing/settings.ts';
 import { sandbox } from '../../support/test-sandbox.ts';
 import { ORIGINAL_FILES, writeHermesConfig, writeRouting } from './routing-files.ts';

@@ -3,8 +3,8 @@ import { type ArmName, promptOf } from '../../../runtime/eval/arms/arm.ts';
 import type { Evaluation } from '../../../runtime/eval/results.ts';
 import { slotsLeft, type Task } from '../../../runtime/eval/tasks.ts';
 import { describeSpend } from '../../../runtime/models/cost/describe-spend.ts';
+import { describeRoute } from '../../../runtime/models/routing/chain.ts';
 import { resolveChain } from '../../../runtime/models/routing/resolve.ts';
-import { describeRoute } from '../../../runtime/models/routing/route.ts';
 import { loadRouting } from '../../../runtime/models/routing/settings.ts';
 import { alignColumns } from '../../columns.ts';
 

@@ -15,14 +15,13 @@ import {
   PRIVATE_COPY,
   privateHermesDir,
 } from '../../../runtime/hermes/locate.ts';
-import { hasOriginalPlugin, installedPluginDir } from '../../../runtime/hermes/original.ts';
-import { isOwnFolder } from '../../../runtime/hermes/plugin-folder.ts';
+import { hasOriginalPlugin, installedPluginDir, isOwnFolder } from '../../../runtime/hermes/plugin-folder.ts';
 import { hasSharedGateway, RESTART_GATEWAY } from '../../../runtime/hermes/shared-gateway.ts';
 import { installModel, modelStatus } from '../../../runtime/knowledge/embeddings/install.ts';
 import { openInbox } from '../../../runtime/knowledge/inbox/queue.ts';
 import { hasOriginalMemory, importOriginalMemory } from '../../../runtime/knowledge/memory/capture/original.ts';
-import { describeBilling, OWNER_TITLES } from '../../../runtime/models/owners.ts';
-import { formatEntry, MAESTRO_OWNERS } from '../../../runtime/models/routing/chain.ts';
+import { describeBilling, MAESTRO_OWNERS, OWNER_TITLES } from '../../../runtime/models/owners.ts';
+import { formatEntry } from '../../../runtime/models/routing/chain.ts';
 import { saveChain, saveProviders } from '../../../runtime/models/routing/files/edits.ts';
 import { CATEGORY_MAESTRO, PROVIDERS } from '../../../runtime/models/routing/files/formats.ts';
 import { pathOf } from '../../../runtime/models/routing/files/shared-file.ts';

@@ -3,7 +3,7 @@ import { EXIT, InputError } from '../../../runtime/base/errors.ts';
 import { EventLog } from '../../../runtime/base/event-log.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { fitOwners, type OwnerFit } from '../../../runtime/engine/maestro/owner-fit.ts';
-import { describeRoute } from '../../../runtime/models/routing/route.ts';
+import { describeRoute } from '../../../runtime/models/routing/chain.ts';
 import type { Invocation } from '../../command.ts';
 import { report } from '../../output.ts';
 

@@ -5,16 +5,17 @@ import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { formatTokens, parseName } from '../../../runtime/base/text/words.ts';
 import { costOf, totalTokens } from '../../../runtime/base/usage.ts';
 import { describeSpend } from '../../../runtime/models/cost/describe-spend.ts';
-import { type DatedCall, readLedger } from '../../../runtime/models/cost/ledger.ts';
-import { priceCall, readPrices } from '../../../runtime/models/cost/prices.ts';
 import {
+  type DatedCall,
   GROUPINGS,
   type Grouping,
+  readLedger,
   startOfLastDays,
   type Tally,
   tally,
   tallyBy,
-} from '../../../runtime/models/cost/summary.ts';
+} from '../../../runtime/models/cost/ledger.ts';
+import { priceCall, readPrices } from '../../../runtime/models/cost/prices.ts';
 import { readLearned } from '../../../runtime/models/learning/lessons.ts';
 import { readLearningSettings } from '../../../runtime/models/learning/settings.ts';
 import { MODEL_PRICES } from '../../../runtime/models/routing/files/formats.ts';

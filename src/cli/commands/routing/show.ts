@@ -1,8 +1,8 @@
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import type { Owner } from '../../../runtime/models/owners.ts';
-import { formatEntry, MAESTRO_OWNERS } from '../../../runtime/models/routing/chain.ts';
+import { MAESTRO_OWNERS } from '../../../runtime/models/owners.ts';
+import { describeRoute, formatEntry } from '../../../runtime/models/routing/chain.ts';
 import { type CategoryOverview, overviewOf } from '../../../runtime/models/routing/overview.ts';
-import { describeRoute } from '../../../runtime/models/routing/route.ts';
 import { loadRouting } from '../../../runtime/models/routing/settings.ts';
 import { alignColumns } from '../../columns.ts';
 import type { Invocation } from '../../command.ts';

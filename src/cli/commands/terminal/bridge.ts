@@ -3,7 +3,7 @@ import { describeError } from '../../../runtime/base/errors.ts';
 import { EventLog } from '../../../runtime/base/event-log.ts';
 import { chatFeatures } from '../../../runtime/chat/features.ts';
 import { chatStream } from '../../../runtime/hermes/bridge/chat-events.ts';
-import { manifestOf } from '../../../runtime/hermes/bridge/manifest.ts';
+import { manifestOf } from '../../../runtime/hermes/bridge/feature.ts';
 import { serveBridge } from '../../../runtime/hermes/bridge/serve.ts';
 import { themeFeature } from '../../../themes/chat-feature.ts';
 import type { Invocation } from '../../command.ts';

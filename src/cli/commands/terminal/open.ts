@@ -1,10 +1,9 @@
 import { callingChat, newChannel } from '../../../runtime/base/chat-origin.ts';
 import { describeError, InputError } from '../../../runtime/base/errors.ts';
+import { lacksModel, opensChat } from '../../../runtime/hermes/chat-start.ts';
 import { hermesHome } from '../../../runtime/hermes/home.ts';
 import { inspectHermes } from '../../../runtime/hermes/installation.ts';
-import { opensChat } from '../../../runtime/hermes/invocation.ts';
-import { lacksModel } from '../../../runtime/hermes/model-check.ts';
-import { hasOriginalPlugin } from '../../../runtime/hermes/original.ts';
+import { hasOriginalPlugin } from '../../../runtime/hermes/plugin-folder.ts';
 import { sessionPluginEnv } from '../../../runtime/hermes/session-plugin.ts';
 import { hasSharedGateway } from '../../../runtime/hermes/shared-gateway.ts';
 import { IDENTITY, MOTTO } from '../../../themes/banner.ts';

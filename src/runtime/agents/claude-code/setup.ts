@@ -1,14 +1,14 @@
 import { OmhError } from '../../base/errors.ts';
 import { packagePath } from '../../base/paths.ts';
-import type { Billing } from '../../models/owners.ts';
-import type { Route } from '../../models/routing/route.ts';
+import { type Billing, OWNER_TITLES } from '../../models/owners.ts';
+import type { Route } from '../../models/routing/chain.ts';
 import type { Workplace } from '../agent.ts';
 import { readAgentSettings } from '../settings.ts';
 import { allowListed, locate, type Program, quickAnswer, type Setup } from '../vendor-program.ts';
 import type { Greeting } from './protocol.ts';
 
 export const CLAUDE_CODE: Program = {
-  title: 'Claude Code',
+  title: OWNER_TITLES['claude-code'],
   command: 'claude',
   variable: 'OMH_CLAUDE',
   npmPackage: '@anthropic-ai/claude-code',

@@ -1,5 +1,4 @@
-import type { Agent } from '../agent.ts';
-import { probeOwner } from '../capabilities.ts';
+import { type Agent, probeOwner } from '../agent.ts';
 import { Exchange } from '../exchange.ts';
 import { speakJsonRpc } from '../json-rpc.ts';
 import { supervise } from '../supervise.ts';

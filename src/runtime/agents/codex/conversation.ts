@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { deferred } from '../../base/deferred.ts';
 import { describeError } from '../../base/errors.ts';
-import type { AgentOutcome, AgentTask } from '../agent.ts';
+import type { AgentOutcome, AgentTask, Rejection } from '../agent.ts';
 import type { Exchange } from '../exchange.ts';
 import { type Rpc, speakJsonRpc } from '../json-rpc.ts';
-import { outcomeOfError } from '../rejection.ts';
+import { outcomeOfError, type ProviderError } from '../rejection.ts';
 import type { Conversation } from '../supervise.ts';
 import { type LateProcess, requireBilling, type Setup } from '../vendor-program.ts';
-import { type RateLimits, readError, type TurnError } from './errors.ts';
 import { Meter, type Tokens } from './meter.ts';
 import { CODEX, configFlags, greet, permissionsOf } from './setup.ts';
 import { type Item, ToolGate } from './tool-gate.ts';
@@ -158,4 +157,44 @@ export class CodexConversation implements Conversation {
     if (status === 'interrupted') return { status: 'stopped' };
     return error ? outcomeOfError(readError(error, this.limits)) : { status: 'failed', error: `The turn ${status}.` };
   }
+}
+
+const REJECTIONS: readonly (readonly [RegExp, Rejection])[] = [
+  [/LimitExceeded$/, 'quota'],
+  [/^modelNotFound$/, 'unknown-model'],
+  [/^unauthorized$/, 'no-access'],
+  [/Overloaded$|Unavailable$|^internalServerError$|ConnectionFailed$|Disconnected$|FailedAttempts$/, 'outage'],
+];
+
+interface TurnError {
+  readonly message: string;
+  readonly additionalDetails?: string | null;
+  /** A name, or an object with the name as its one key. */
+  readonly codexErrorInfo: string | Readonly<Record<string, { readonly httpStatusCode?: number | null }>> | null;
+}
+
+interface RateLimits {
+  readonly primary: LimitWindow | null;
+  readonly secondary: LimitWindow | null;
+}
+
+interface LimitWindow {
+  readonly usedPercent: number;
+  readonly resetsAt: number | null;
+}
+
+function readError(error: TurnError, limits: RateLimits | null): ProviderError {
+  const { codexErrorInfo: info, additionalDetails } = error;
+  const [kind = '', detail] = typeof info === 'string' ? [info] : (Object.entries(info ?? {})[0] ?? []);
+  const message = additionalDetails || error.message;
+  // Codex passes the body of a 400 on as it came, and gives it no status.
+  const isBadRequest = kind === 'badRequest' || (kind === 'other' && message.startsWith('{'));
+  const status = detail?.httpStatusCode ?? Number(/^unexpected status (\d{3})/.exec(message)?.[1] ?? 0);
+  const usedUp = [limits?.primary, limits?.secondary].filter((window) => window && window.usedPercent >= 100);
+  return {
+    status: status || (isBadRequest ? 400 : null),
+    message,
+    hint: REJECTIONS.find(([pattern]) => pattern.test(kind))?.[1],
+    resetsAt: Math.max(0, ...usedUp.map((window) => window?.resetsAt ?? 0)) * 1000,
+  };
 }

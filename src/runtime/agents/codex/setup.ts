@@ -1,14 +1,14 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { readUserText } from '../../base/files/user-text.ts';
-import type { Billing } from '../../models/owners.ts';
+import { type Billing, OWNER_TITLES } from '../../models/owners.ts';
 import type { Workplace } from '../agent.ts';
 import type { Rpc } from '../json-rpc.ts';
 import { readAgentSettings } from '../settings.ts';
 import { allowListed, locate, type Program, type Setup } from '../vendor-program.ts';
 
 export const CODEX: Program = {
-  title: 'Codex',
+  title: OWNER_TITLES.codex,
   command: 'codex',
   variable: 'OMH_CODEX',
   npmPackage: '@openai/codex',

@@ -1,7 +1,7 @@
 import type { EventLog } from '../../base/event-log.ts';
 import { hermesHome } from '../../hermes/home.ts';
 import type { Owner } from '../../models/owners.ts';
-import type { Route } from '../../models/routing/route.ts';
+import type { ChainRoute, Route } from '../../models/routing/chain.ts';
 import type { AgentOutcome, Rejection } from '../agent.ts';
 
 const STREAM = 'routing:health';
@@ -81,5 +81,50 @@ export class ProviderHealth {
   /** A provider's name means something only within one Hermes profile. */
   private providerOf({ provider }: Route): string {
     return this.owner === 'hermes' ? `${hermesHome()}:${provider ?? ''}` : this.owner;
+  }
+}
+
+interface NextRoute {
+  readonly route: ChainRoute;
+  /** The routes before it in the chain that were passed over, each with the reason. */
+  readonly skipped: readonly { readonly route: ChainRoute; readonly trouble: Trouble }[];
+}
+
+/** The order in which one lane tries its chain: routes that have just failed another lane go last. */
+export class RouteQueue {
+  private readonly untried: ChainRoute[];
+  /** Skipped routes. Trying one is still better than failing. */
+  private readonly lastResorts: ChainRoute[] = [];
+  private readonly taken = new Set<string | null>();
+
+  constructor(
+    routes: readonly ChainRoute[],
+    private readonly health: ProviderHealth,
+  ) {
+    this.untried = [...routes];
+  }
+
+  get isEmpty(): boolean {
+    return this.untried.length + this.lastResorts.length === 0;
+  }
+
+  putFirst(route: ChainRoute): void {
+    this.untried.unshift(route);
+  }
+
+  take(): NextRoute {
+    const troubles = this.untried.map((route) => this.troubleWith(route));
+    const passed = this.untried.splice(0, Math.max(0, troubles.indexOf(null)));
+    this.lastResorts.push(...passed);
+    const route = this.untried.shift() ?? this.lastResorts.shift();
+    if (!route) throw new Error('The lane has no route.');
+    this.taken.add(route.model);
+    return { route, skipped: passed.map((each, index) => ({ route: each, trouble: troubles[index] as Trouble })) };
+  }
+
+  /** A 503 that this lane got for one model is no reason to pass over the next model on the same gateway. */
+  private troubleWith(route: ChainRoute): Trouble | null {
+    const trouble = this.health.troubleWith(route);
+    return trouble && (trouble.model === route.model || !this.taken.has(trouble.model)) ? trouble : null;
   }
 }

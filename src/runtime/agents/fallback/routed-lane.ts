@@ -2,13 +2,10 @@ import { describeError } from '../../base/errors.ts';
 import type { EventLog } from '../../base/event-log.ts';
 import { recordCall } from '../../models/cost/ledger.ts';
 import { priceCall } from '../../models/cost/prices.ts';
-import { calibrationFor } from '../../models/routing/calibration.ts';
-import type { Route } from '../../models/routing/route.ts';
-import { type ChainRoute, describeRoute } from '../../models/routing/route.ts';
+import { type ChainRoute, describeRoute, type Route } from '../../models/routing/chain.ts';
+import { calibrationFor } from '../../models/routing/families.ts';
 import type { Agent, AgentEvent, AgentOutcome, AgentProcess, AgentTask, Rejection, Workplace } from '../agent.ts';
-import { ProviderHealth } from './health.ts';
-import { LaneProcesses } from './lane-processes.ts';
-import { RouteQueue } from './route-queue.ts';
+import { ProviderHealth, RouteQueue } from './health.ts';
 
 export interface RoutedLaneOptions extends Pick<AgentTask, 'prompt' | 'resume' | 'guard' | 'accepted' | 'features'> {
   readonly agent: Agent;
@@ -224,4 +221,43 @@ class ChainWalk {
     const lines = sent.map((attempt) => `  ${describeRoute(attempt)} (${attempt.rejection}): ${attempt.error}`);
     return [`Every model of the ${this.options.ledger.category} chain was turned down.`, ...lines].join('\n');
   }
+}
+
+/** The processes of one lane: the one in use, and perhaps a spare that is warming up for the next attempt. */
+class LaneProcesses {
+  private current: Promise<AgentProcess> | undefined;
+  private dropped: Promise<void> | undefined;
+
+  constructor(
+    private readonly launch: () => Promise<AgentProcess>,
+    private spare?: Promise<AgentProcess>,
+  ) {}
+
+  /** The process for the next attempt, once it is warm. */
+  async next(): Promise<AgentProcess> {
+    this.current = this.spare ?? this.launch();
+    this.spare = undefined;
+    const agentProcess = await this.current;
+    await agentProcess.warm;
+    return agentProcess;
+  }
+
+  startSpare(): void {
+    this.spare = this.launch();
+    this.spare.catch(() => {}); // It matters only if `next` takes it, and is thrown there.
+  }
+
+  dropSpare(): void {
+    if (this.spare) this.dropped = end(this.spare);
+    this.spare = undefined;
+  }
+
+  async stop(): Promise<void> {
+    this.dropSpare();
+    await Promise.all([end(this.current), this.dropped]);
+  }
+}
+
+async function end(launching: Promise<AgentProcess> | undefined): Promise<void> {
+  await (await launching?.catch(() => null))?.stop();
 }

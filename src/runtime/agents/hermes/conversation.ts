@@ -1,7 +1,6 @@
 import { deferred } from '../../base/deferred.ts';
 import { describeError } from '../../base/errors.ts';
-import type { BridgeContext, BridgeFeature } from '../../hermes/bridge/feature.ts';
-import { manifestOf } from '../../hermes/bridge/manifest.ts';
+import { type BridgeContext, type BridgeFeature, manifestOf } from '../../hermes/bridge/feature.ts';
 import { PeerGone } from '../../hermes/bridge/peer.ts';
 import type { PipedProcess } from '../../system/processes/executor.ts';
 import type { AgentOutcome, AgentTask, Workplace } from '../agent.ts';
@@ -10,10 +9,9 @@ import { type Rpc, speakJsonRpc } from '../json-rpc.ts';
 import { outcomeOfError, type ProviderError } from '../rejection.ts';
 import type { Conversation } from '../supervise.ts';
 import { writtenPath } from '../worktree-paths.ts';
-import { readTurnError } from './errors.ts';
 import { toolsFor } from './tools.ts';
 import { type TrialRecord, whatIsOff } from './trial/record.ts';
-import { Watcher } from './watcher.ts';
+import { readTurnError, Watcher } from './watcher.ts';
 
 /** Events that are understood and say nothing that the hooks do not. */
 const IGNORED = /^(message|tool|reasoning|thinking|status|sessions?|notification|review|skin|request)\./;

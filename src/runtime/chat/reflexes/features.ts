@@ -39,7 +39,7 @@ export function habitFeatures(): BridgeFeature[] {
     name: 'omh_reflex',
     description: 'Run a saved routine that the user approved. No name: list them.',
     parameters: { type: 'object', properties: { name: { type: 'string' }, inputs: { type: 'object' } } },
-    occasion: 'model',
+    calledOn: 'model',
     async run(args, session, context) {
       const { name, inputs } = args as { name?: unknown; inputs?: Arguments | null };
       return (await inChat()).onRequest(chatOf(args, session, context), name ? String(name) : undefined, inputs ?? {});
@@ -50,7 +50,7 @@ export function habitFeatures(): BridgeFeature[] {
     name: 'omh_reflex_on_message',
     description: "Walk the reflex that the user's message asks for.",
     parameters: {},
-    occasion: 'message',
+    calledOn: 'message',
     async run(args, session, context) {
       const { message, platform } = args as { message: unknown; platform: string };
       rehearsals.delete(session);
@@ -65,7 +65,7 @@ export function habitFeatures(): BridgeFeature[] {
     name: 'omh_reflex_on_skill',
     description: 'Walk the reflexes of the skill that was loaded.',
     parameters: {},
-    occasion: 'skill',
+    calledOn: 'skill',
     async run(args, session, context) {
       if (!anyIsApproved(context)) return {};
       return (await inChat()).onSkills(chatOf(args, session, context), () => [(args as { skill: string }).skill]);

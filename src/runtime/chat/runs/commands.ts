@@ -1,4 +1,4 @@
-import { spellCommand } from '../../hermes/bridge/command-spelling.ts';
+import { spellCommand } from '../../hermes/bridge/conversation.ts';
 import type { BridgeFeature } from '../../hermes/bridge/feature.ts';
 import { runOmhForChat, splitFlags, splitWords } from '../omh-command.ts';
 import { trialBannerFeature } from '../trial-banner.ts';

@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { InputError } from '../../base/errors.ts';
+import { OWNERS } from '../../models/owners.ts';
 
 const schema = z
   .object({
     task: z.string(),
     writes: z.array(z.string()),
     category: z.string(),
-    owner: z.enum(['hermes', 'claude-code', 'codex']),
+    owner: z.enum(OWNERS),
     web: z.boolean(),
     wait_for: z.string(),
   })

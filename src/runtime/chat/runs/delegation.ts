@@ -1,12 +1,12 @@
 import { OmhError } from '../../base/errors.ts';
 import { startUnasked } from '../../engine/control.ts';
 import { singleLaneRun } from '../../engine/definitions/definition.ts';
-
 import { driverPid, standingOf } from '../../engine/standing.ts';
 import { findRun, listRuns, StoredRun, storeRun } from '../../engine/store.ts';
 import { untilRest } from '../../engine/wait.ts';
 import type { BridgeContext, BridgeFeature } from '../../hermes/bridge/feature.ts';
-import { CATEGORIES } from '../../models/routing/categories.ts';
+import { CATEGORIES } from '../../models/categories.ts';
+import { OWNERS } from '../../models/owners.ts';
 import { isOpenTo } from './own-runs.ts';
 import type { Reporters } from './reporters.ts';
 import { chatReport, newsOf, type RunReports } from './reports.ts';
@@ -33,7 +33,7 @@ export function delegationFeature(reporters: Reporters): BridgeFeature {
             category: { type: 'string', enum: CATEGORIES, description: 'Omit to have it scored' },
             owner: {
               type: 'string',
-              enum: ['hermes', 'claude-code', 'codex'],
+              enum: OWNERS,
               description: 'Only if the user named one',
             },
             web: { type: 'boolean' },

@@ -1,6 +1,6 @@
 import { describeError, InputError } from '../../base/errors.ts';
 import { DEFAULT_LIMITS } from '../../base/limits.ts';
-import { CATEGORIES } from '../../models/routing/categories.ts';
+import { CATEGORIES } from '../../models/categories.ts';
 import { answerCandidates } from '../graph/answer-text.ts';
 import { findGraphProblem } from '../graph/check.ts';
 import type { Expander, ExpanderInput } from '../graph/expander.ts';

@@ -3,7 +3,7 @@ import { isSameModel } from '../../base/text/model-ids.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
 import { listNames } from '../../base/text/words.ts';
 import { describeCounts } from '../../evidence/receipt.ts';
-import { familyOf } from '../../models/routing/models.ts';
+import { familyOf } from '../../models/routing/families.ts';
 import type { Expander, Expanders, MergedWork, NodeResult } from '../graph/expander.ts';
 import { lanesOf } from '../graph/node.ts';
 import type { RunDefinition } from './definition.ts';

@@ -2,7 +2,7 @@ import { describeInstalledSkills } from '../../agents/installed-skills.ts';
 import { laneGuards } from '../../guards/lane.ts';
 import { recallForPrompt } from '../../knowledge/memory/pack.ts';
 import { skillsForPrompt } from '../../knowledge/skills/for-prompt.ts';
-import { calibrationFor } from '../../models/routing/calibration.ts';
+import { calibrationFor } from '../../models/routing/families.ts';
 import { type AgentNode, writesOf } from '../graph/node.ts';
 import type { NodeState, RunState } from '../state/state.ts';
 import { type Input, inputsOf } from './outputs.ts';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { OWNERS } from '../../models/owners.ts';
 import { ID_PATTERN } from './check.ts';
 
 /** YAML reads `id: 1` and `run: true` as a number and a boolean; whoever wrote them meant the text. */
@@ -45,7 +46,7 @@ export const laneFields = z.strictObject({
   run: text.optional().describe('Makes it a command lane: bash, with pipefail, in its worktree.'),
   writes: listOf(text).optional().describe("Globs from the repository's root. Without them it is read-only."),
   gate: text.optional().describe("Runs on this lane's tree."),
-  owner: z.enum(['hermes', 'claude-code', 'codex']).optional().describe('Default: hermes.'),
+  owner: z.enum(OWNERS).optional().describe('Default: hermes.'),
   category: text.optional().describe('Default: chosen by scoring the prompt.'),
   model: text.optional().describe('Takes the place of the whole chain.'),
   effort: text.optional(),

@@ -1,9 +1,10 @@
 import { InputError } from '../../base/errors.ts';
 import type { Owner } from '../../models/owners.ts';
-import { OWNERS, parseOwner } from '../../models/owners.ts';
+import { OWNER_FACTS, OWNERS, parseOwner } from '../../models/owners.ts';
 import { type RunDefinition, singleLaneRun } from '../definitions/definition.ts';
 
-const LEADING_OWNER = /^\s*(?:--owner[\s=]+)?(claude(?:[ _-]?code)?|codex|hermes)[:,]?(?:\s+|$)/i;
+const NAMES = OWNERS.map((owner) => OWNER_FACTS[owner].spelling.source).join('|');
+const LEADING_OWNER = new RegExp(`^\\s*(?:--owner[\\s=]+)?(${NAMES})[:,]?(?:\\s+|$)`, 'i');
 
 /** `codex: fix the parser` as its owner and the rest. The owner is null unless the text starts with one. */
 export function splitOwner(text: string): { owner: Owner | null; rest: string } {

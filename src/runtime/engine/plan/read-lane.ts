@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import type { FieldPath } from '../../base/files/document.ts';
 import { parseName } from '../../base/text/words.ts';
-import { CATEGORIES } from '../../models/routing/categories.ts';
+import { CATEGORIES } from '../../models/categories.ts';
 import { parseEffort } from '../../models/routing/effort.ts';
 import { globProblem } from '../../system/git/globs.ts';
 import type { LaneFields } from '../graph/fields.ts';

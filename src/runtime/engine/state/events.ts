@@ -3,7 +3,7 @@ import type { Limits } from '../../base/limits.ts';
 import type { Cost, Usage } from '../../base/usage.ts';
 import type { Receipt } from '../../evidence/receipt.ts';
 import type { Owner } from '../../models/owners.ts';
-import type { ChainRoute, Route } from '../../models/routing/route.ts';
+import type { ChainRoute, Route } from '../../models/routing/chain.ts';
 import type { CheckoutState } from '../../system/git/main-checkout.ts';
 import type { Base, Repository } from '../../system/git/repository.ts';
 import type { ProcessIdentity } from '../../system/processes/identity.ts';

@@ -1,7 +1,7 @@
 import type { Capabilities, Workplace } from '../../agents/agent.ts';
 import type { Limits } from '../../base/limits.ts';
 import { NO_SPEND, NO_USAGE, type Spend, type Usage } from '../../base/usage.ts';
-import type { Route } from '../../models/routing/route.ts';
+import type { Route } from '../../models/routing/chain.ts';
 import type { ProcessIdentity } from '../../system/processes/identity.ts';
 import type { RunCommands } from '../graph/expander.ts';
 import type { GraphNode } from '../graph/node.ts';

@@ -16,7 +16,7 @@ import { type StoredRun, storeRun } from '../../engine/store.ts';
 import { untilRest } from '../../engine/wait.ts';
 import { requireHermes } from '../../hermes/locate.ts';
 import { git } from '../../system/git/git.ts';
-import { endWithThisProcess } from '../../system/processes/watchdog.ts';
+import { endWithThisProcess } from '../../system/processes/group.ts';
 import type { Arm, ArmResult, Assignment } from './arm.ts';
 
 const LANE = 'task';

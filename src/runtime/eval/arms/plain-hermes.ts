@@ -3,8 +3,8 @@ import { launchTrusted } from '../../agents/hermes/hermes-agent.ts';
 import { describeError, OmhError } from '../../base/errors.ts';
 import type { Cap } from '../../engine/state/events.ts';
 import { toolNames } from '../../hermes/tools.ts';
+import type { Route } from '../../models/routing/chain.ts';
 import { resolveChain } from '../../models/routing/resolve.ts';
-import type { Route } from '../../models/routing/route.ts';
 import { loadRouting } from '../../models/routing/settings.ts';
 import { type Arm, claimIn } from './arm.ts';
 

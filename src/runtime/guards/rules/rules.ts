@@ -8,6 +8,7 @@ import { readUserText } from '../../base/files/user-text.ts';
 import { omhHome } from '../../base/paths.ts';
 import { didYouMean } from '../../base/text/words.ts';
 import { hasRole, spellingsOf, toolNames } from '../../hermes/tools.ts';
+import { OWNER_FACTS, OWNERS } from '../../models/owners.ts';
 import type { GuardedCall } from '../call.ts';
 import type { Guard } from '../judge.ts';
 import { checkPatterns, type Search, searchRules } from './matcher.ts';
@@ -83,18 +84,13 @@ export async function readRules(path: string, python?: string): Promise<Rules> {
   return { rules, problems };
 }
 
-/** Rules name Hermes's tools. These are the same tools in Claude Code and Codex. */
-const HERMES_NAMES = new Map([
-  ['Write', toolNames('write')],
-  ['Edit', toolNames('patch')],
-  ['NotebookEdit', toolNames('patch')],
-  ['apply_patch', toolNames('patch', 'write')],
-  ['Read', toolNames('read')],
-  ['Grep', toolNames('search')],
-  ['Glob', toolNames('search')],
-  ['WebSearch', toolNames('webSearch')],
-  ['WebFetch', toolNames('webFetch')],
-]);
+/** Rules name Hermes's tools. These are the same tools of the other owners. */
+const HERMES_NAMES = new Map(
+  OWNERS.flatMap((owner) => Object.entries(OWNER_FACTS[owner].tools)).map(([name, roles]) => [
+    name,
+    toolNames(...roles),
+  ]),
+);
 
 /** `onProblem` hears of each skipped rule whenever the file is read anew. */
 export function rulesGuard(onProblem: (problem: string) => void): Guard {

@@ -1,7 +1,6 @@
 import { asWritten, type EventLog } from '../../base/event-log.ts';
 import { wrapText } from '../../base/text/wrap.ts';
 import { isAlive } from '../../system/processes/identity.ts';
-import { addressesOf, keepAddress } from './address-book.ts';
 import { type ChatEvent, chatStream } from './chat-events.ts';
 import type { Conversation } from './conversation.ts';
 import type { BridgeContext } from './feature.ts';
@@ -147,4 +146,25 @@ export class Contexts {
     this.known.set(id, entry);
     return entry;
   }
+}
+
+const PREFIX = 'address:';
+
+interface KeptAddress {
+  readonly type: 'address';
+  readonly version: 1;
+  readonly conversation: Conversation;
+}
+
+/** Keeps the way back to a messenger's conversation, for a report that comes after the gateway has restarted. */
+function keepAddress(log: EventLog, conversation: Conversation): void {
+  if (!conversation.address?.home) return;
+  log.replace<KeptAddress>(PREFIX + conversation.id, { type: 'address', version: 1, conversation });
+}
+
+export function addressesOf(log: EventLog, home: string): Conversation[] {
+  return log
+    .read<KeptAddress>({ prefix: PREFIX })
+    .filter(({ event }) => event.version === 1 && event.conversation.address?.home === home)
+    .map(({ event }) => event.conversation);
 }

@@ -40,9 +40,9 @@ export interface HermesActions {
 
 /**
  * When the plugin calls a tool that needs Hermes's own tools or models: as the `model` asks, on the user's `message`,
- * as a `skill` loads, or `alone`, in a Hermes that was started for this call. The model is offered only the first.
+ * as a `skill` loads, or at the `start` of a Hermes that was started for this call. The model is offered only the first.
  */
-export type Occasion = 'model' | 'message' | 'skill' | 'alone';
+export type CalledOn = 'model' | 'message' | 'skill' | 'start';
 
 /** The thread of Hermes that waits for such a tool. It comes among the arguments, as `caller`. */
 export interface Caller {
@@ -87,7 +87,7 @@ export interface Tool {
   readonly description: string;
   readonly parameters: Readonly<Record<string, unknown>>;
   /** At most one tool has each. */
-  readonly occasion?: Occasion;
+  readonly calledOn?: CalledOn;
   /** The result goes to the model as JSON; a throw goes as `{"error": …}`. */
   run(args: unknown, sessionId: string, context: BridgeContext): unknown;
 }
@@ -126,4 +126,30 @@ export interface BridgeFeature {
   start?(context: BridgeContext): void;
   /** Runs as a conversation is first heard from, and again if it turns out to have a screen. */
   join?(context: BridgeContext): void;
+}
+
+/** All that the plugin registers with Hermes. */
+interface PluginManifest {
+  /** Each hook to forward, and whether Hermes waits for the answer. */
+  readonly hooks: Record<string, boolean>;
+  readonly tools: { name: string; description: string; parameters: unknown }[];
+  /** The tool to call on each event. */
+  readonly occasions: Partial<Record<CalledOn, string>>;
+  readonly commands: { name: string; description: string }[];
+}
+
+export function manifestOf(features: readonly BridgeFeature[]): PluginManifest {
+  const hooks = (kind: 'observe' | 'decide') =>
+    features.flatMap((feature) => Object.keys(feature[kind] ?? {}).map((name) => [name, kind === 'decide']));
+  const tools = features.flatMap((feature) => feature.tools ?? []);
+  return {
+    hooks: Object.fromEntries([...hooks('observe'), ...hooks('decide')]),
+    tools: tools
+      .filter(({ calledOn = 'model' }) => calledOn === 'model')
+      .map(({ name, description, parameters }) => ({ name, description, parameters })),
+    occasions: Object.fromEntries(tools.flatMap(({ name, calledOn }) => (calledOn ? [[calledOn, name]] : []))),
+    commands: features
+      .flatMap((feature) => feature.commands ?? [])
+      .map(({ name, description }) => ({ name, description })),
+  };
 }

@@ -4,9 +4,8 @@ import type { EventLog } from '../../base/event-log.ts';
 import { plainText } from '../../base/text/plain-text.ts';
 import { Contexts } from './contexts.ts';
 import type { Conversation } from './conversation.ts';
-import type { BridgeContext, BridgeFeature, ScreenStart } from './feature.ts';
+import { type BridgeContext, type BridgeFeature, manifestOf, type ScreenStart } from './feature.ts';
 import type { HookName, HookPayloads } from './hooks.ts';
-import { manifestOf } from './manifest.ts';
 import { connectPeer } from './peer.ts';
 
 export interface BridgeOptions {

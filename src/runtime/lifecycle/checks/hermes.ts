@@ -10,14 +10,12 @@ import { readSettings } from '../../base/settings.ts';
 import { listNames } from '../../base/text/words.ts';
 import { hermesConfigPath, readHermesConfig } from '../../hermes/config.ts';
 import { connectionChanges, pluginFolder } from '../../hermes/connect.ts';
-import { isPluginEnabled } from '../../hermes/enable-plugin.ts';
-import { OFFLINE_ENV } from '../../hermes/offline-env.ts';
-import { hasOriginalPlugin, installedPluginDir } from '../../hermes/original.ts';
-import { isOwnFolder, staleFiles } from '../../hermes/plugin-folder.ts';
+import { isPluginEnabled } from '../../hermes/edit-config.ts';
+import { OFFLINE_ENV } from '../../hermes/installation.ts';
+import { hasOriginalPlugin, installedPluginDir, isOwnFolder, staleFiles } from '../../hermes/plugin-folder.ts';
 import { programCommand, usersHermes } from '../../hermes/programs.ts';
-import { holdsSetting } from '../../hermes/revert-config.ts';
 import { SESSION_PLUGIN, sessionPluginEnv } from '../../hermes/session-plugin.ts';
-import { configText } from '../../hermes/write-config.ts';
+import { configText, holdsSetting } from '../../hermes/write-config.ts';
 import {
   hasProvider,
   installProvider,

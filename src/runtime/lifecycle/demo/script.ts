@@ -1,6 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { callOffered } from '../../models/scripted/offered-tools.ts';
-import type { Answer, ModelRequest, Refusal, Script } from '../../models/scripted/script.ts';
+import {
+  type Answer,
+  callOffered,
+  type ModelRequest,
+  type Refusal,
+  type Script,
+} from '../../models/scripted/script.ts';
 import type { Prices } from '../../models/scripted/server.ts';
 import { FLAWED_SHORTEN, SOLUTIONS } from './sample.ts';
 

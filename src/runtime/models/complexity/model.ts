@@ -2,8 +2,7 @@ import { readFileSync } from 'node:fs';
 import { OmhError } from '../../base/errors.ts';
 import { packagePath } from '../../base/paths.ts';
 import { positionOf } from '../../base/text/hashes.ts';
-import type { Concept, Lexicon } from './concepts.ts';
-import type { Feature } from './features.ts';
+import type { Concept, Feature, Lexicon } from './features.ts';
 import { KINDS } from './labels.ts';
 
 /** The yes-or-no questions that the model answers, each with its own weight for every feature. */

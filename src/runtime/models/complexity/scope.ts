@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
-import { passageOf } from './passage.ts';
-import { possiblePaths } from './words.ts';
+import { passageOf, possiblePaths } from './words.ts';
 
 /**
  * How many of a repository's files match the globs or lie in a folder that the request names.

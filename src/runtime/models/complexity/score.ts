@@ -1,12 +1,9 @@
-import type { Category } from '../routing/categories.ts';
-import { categoryFor, kindOf } from './category.ts';
-import { readAsk } from './features.ts';
-import { type Tier, tierOf } from './labels.ts';
-import { knownFeatures, type Model, shippedModel } from './model.ts';
-import { passageOf } from './passage.ts';
-import { applyRules, isExhaustive, isUnfamiliar } from './rules.ts';
-import { learnedSignals, type Signal, sumOf } from './signals.ts';
-import { namedFiles } from './words.ts';
+import { sum } from '../../base/collections.ts';
+import type { Category } from '../categories.ts';
+import { BASELINE, type Feature, type ParsedAsk, readAsk, WORDING } from './features.ts';
+import { DEEP_FROM, KINDS, type Kind, STANDARD_FROM, type Tier, tierOf } from './labels.ts';
+import { contribution, type KnownFeature, knownFeatures, type Model, type Question, shippedModel } from './model.ts';
+import { namedFiles, passageOf } from './words.ts';
 
 export type { Signal, Tier };
 
@@ -44,4 +41,129 @@ export function scoreRequest(text: string, context: RequestContext = {}, model: 
   // The cost of a search is in what it misses, so even a routine one gets the thorough chain.
   const category = exhaustive && tier !== 'deep' ? 'deep' : categoryFor(score, kindOf(known));
   return { score, tier, category, signals };
+}
+
+const CATEGORY_OF: Readonly<Record<Kind, { standard?: Category; deep: Category }>> = {
+  general: { deep: 'deep' },
+  reasoning: { deep: 'ultrabrain' },
+  architecture: { deep: 'architect' },
+  writing: { standard: 'writing', deep: 'deep' },
+  visual: { standard: 'visual-engineering', deep: 'visual-engineering' },
+  creative: { standard: 'artistry', deep: 'artistry' },
+};
+
+function kindOf(features: readonly KnownFeature[]): Kind {
+  const odds = KINDS.map((kind) => sum(features, (feature) => contribution(feature, kind)));
+  return KINDS[odds.indexOf(Math.max(...odds))] ?? 'general';
+}
+
+function categoryFor(score: number, kind: Kind): Category {
+  const tier = tierOf(score);
+  if (tier === 'light') return 'quick';
+  return CATEGORY_OF[kind][tier] ?? (score === STANDARD_FROM ? 'unspecified-low' : 'unspecified-high');
+}
+
+/** Greek to Myanmar, kana and Han: the common scripts other than Latin and Hangul. */
+const OTHER_SCRIPT = /[\u0370-\u109f\u3040-\u30ff\u4e00-\u9fff]/g;
+
+/** What is known of a request besides the model's opinion. */
+interface Facts {
+  readonly exhaustive: boolean;
+  readonly unfamiliar: boolean;
+  /** Part of the text went unread, and the rest did not name a narrow job. */
+  readonly unread: boolean;
+  readonly files: number;
+  readonly paths: number;
+  readonly skill: boolean;
+}
+
+/** Adds what holds whatever the model learned. No rule lowers a score. */
+function applyRules(learned: readonly Signal[], facts: Facts): Signal[] {
+  const signals = [...learned];
+  const shortOf = (score: number): number => score - sumOf(signals);
+  const raise = (name: string, weight: number): void => {
+    if (weight > 0) signals.push({ name, weight });
+  };
+  // Circumstances tip a request that is already close, but do not make ordinary work deep.
+  const nudge = (name: string, weight: number): void =>
+    raise(name, Math.min(weight, Math.max(1, shortOf(DEEP_FROM - 1))));
+
+  if (facts.exhaustive) raise('exhaustive-search', Math.max(1, shortOf(STANDARD_FROM + 2)));
+  if (facts.files >= 10) nudge('files-in-scope', facts.files >= 100 ? 2 : 1);
+  else if (facts.paths >= 3) nudge('several-paths', 1);
+  if (facts.unread) raise('long-text', shortOf(STANDARD_FROM + 1));
+  if (facts.skill) raise('routed-skill', Math.min(1, shortOf(DEEP_FROM - 1)));
+  if (facts.unfamiliar) raise('unfamiliar-wording', shortOf(STANDARD_FROM + 1));
+  return signals;
+}
+
+/** A search for every instance of something, or any request to miss none. */
+function isExhaustive({ mentions }: ParsedAsk): boolean {
+  const named = (name: string) => mentions.filter(({ concept }) => concept.name === name);
+  if (named('miss-nothing').length > 0) return true;
+  const searching = new Set(named('search').map(({ clause }) => clause.sentence));
+  return named('every-instance').some(({ clause }) => searching.has(clause.sentence));
+}
+
+/** Wording that the model has hardly met, as in a third language. */
+function isUnfamiliar(ask: string, { features, mentions }: ParsedAsk, known: readonly Feature[]): boolean {
+  if ((ask.match(OTHER_SCRIPT)?.length ?? 0) > ask.length / 3) return true;
+  const gramsIn = (list: readonly Feature[]): number => list.filter(({ signal }) => signal === WORDING).length;
+  const grams = gramsIn(features);
+  return grams >= 7 && gramsIn(known) < grams * (mentions.length > 0 ? 0.1 : 0.2);
+}
+
+interface Signal {
+  readonly name: string;
+  readonly weight: number;
+}
+
+/** The log-odds of a yes, by the signal that gave them. */
+type Evidence = ReadonlyMap<string, number>;
+
+/** Added to the log-odds at each boundary, so that a close call is not routed down. Chosen by cross-validation. */
+const CAUTION = { aboveLight: 0.25, deep: 0.5 };
+/** A request is light only if its log-odds of being deep are below this, about one chance in eight. */
+const SURELY_NOT_DEEP = -2;
+
+function sumOf(signals: readonly Signal[]): number {
+  return sum(signals, ({ weight }) => weight);
+}
+
+/**
+ * The model's answer as whole-number signals. Two questions place a request: is it above light, and is it deep?
+ * The score starts at the nearer of the two boundaries and moves by that question's evidence.
+ */
+function learnedSignals(features: readonly KnownFeature[]): Signal[] {
+  const aboveLight = evidenceFor(features, 'above-light', CAUTION.aboveLight);
+  const deep = evidenceFor(features, 'deep', CAUTION.deep);
+  if (total(deep) >= 0) return asPoints(deep, DEEP_FROM, 1, 6);
+  if (total(deep) >= SURELY_NOT_DEEP) return asPoints(deep, DEEP_FROM, 0.7, 1.9);
+  if (total(aboveLight) < 0) return asPoints(aboveLight, STANDARD_FROM, 1, 3.5);
+  if (total(aboveLight) < -total(deep)) return asPoints(aboveLight, STANDARD_FROM, 0.7, 1.9);
+  return asPoints(deep, DEEP_FROM, 0.7, 1.9);
+}
+
+function evidenceFor(features: readonly KnownFeature[], question: Question, prior: number): Evidence {
+  const evidence = new Map([[BASELINE, prior]]);
+  for (const feature of features) {
+    evidence.set(feature.signal, (evidence.get(feature.signal) ?? 0) + contribution(feature, question));
+  }
+  return evidence;
+}
+
+function total(evidence: Evidence): number {
+  return sum(evidence.values(), (odds) => odds);
+}
+
+/** Scales the evidence to move at most `reach` points from the boundary. The baseline absorbs the rounding. */
+function asPoints(evidence: Evidence, boundary: number, pointsPerOdds: number, reach: number): Signal[] {
+  const scale = Math.min(pointsPerOdds, reach / Math.abs(total(evidence)));
+  const named = [...evidence]
+    .filter(([name]) => name !== BASELINE)
+    .map(([name, odds]) => ({ name, weight: Math.round(odds * scale) }))
+    .filter(({ weight }) => weight !== 0)
+    .sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
+  const score = boundary + Math.floor(total(evidence) * scale);
+  return [{ name: BASELINE, weight: score - sumOf(named) }, ...named];
 }

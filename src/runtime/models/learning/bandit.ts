@@ -12,7 +12,7 @@ export interface Arm {
   readonly usd: number;
 }
 
-export interface Outcome {
+export interface LaneResult {
   readonly verified: boolean;
   /** Null when unknown. */
   readonly usd: number | null;
@@ -25,7 +25,7 @@ export interface Draw {
 
 export const UNTRIED: Arm = { lanes: 0, verified: 0, priced: 0, usd: 0 };
 
-export function withOutcome(arm: Arm, { verified, usd }: Outcome): Arm {
+export function withOutcome(arm: Arm, { verified, usd }: LaneResult): Arm {
   return {
     lanes: arm.lanes + 1,
     verified: arm.verified + Number(verified),

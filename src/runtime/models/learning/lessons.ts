@@ -1,8 +1,7 @@
 import type { EventLog } from '../../base/event-log.ts';
 import type { Owner } from '../owners.ts';
-import { formatEntry } from '../routing/chain.ts';
-import type { ChainRoute } from '../routing/route.ts';
-import { type Arm, type Outcome, UNTRIED, withOutcome } from './bandit.ts';
+import { type ChainRoute, formatEntry } from '../routing/chain.ts';
+import { type Arm, type LaneResult, UNTRIED, withOutcome } from './bandit.ts';
 
 const STREAM = 'route-lessons';
 
@@ -14,7 +13,7 @@ interface Subject {
 }
 
 /** How one model did on one lane. */
-export interface Lesson extends Subject, Outcome {}
+export interface Lesson extends Subject, LaneResult {}
 
 export interface Learned extends Subject, Arm {}
 

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
+import { CATEGORIES, type Category } from '../categories.ts';
 import type { Owner } from '../owners.ts';
-import { CATEGORIES, type Category } from './categories.ts';
 import { type Effort, effortNamed } from './effort.ts';
 import { shipped } from './shipped.ts';
 
@@ -22,8 +22,6 @@ export const MODEL_ID_RULE =
 /** Later releases of the original also write these three. They are kept and shown, and nothing is routed to them. */
 export const STORED_CATEGORIES = [...CATEGORIES, 'capable', 'simple-work', 'deep-work'] as const;
 export type StoredCategory = (typeof STORED_CATEGORIES)[number];
-
-export const MAESTRO_OWNERS = ['claude-code', 'codex'] as const;
 
 /** `model` or `model:effort`. Ids may hold a colon (`qwen3:8b`), so a suffix is an effort only if it names one. */
 export function parseEntry(text: string): ChainEntry {
@@ -56,3 +54,20 @@ export const formatChain = (chain: Chain): string => chain.map(formatEntry).join
 
 export const defaultChain = (owner: Owner, category: Category): Chain =>
   parseChain(shipped('chains')[owner][category], owner);
+
+/** Where one attempt goes. A null leaves the choice to the owner. */
+export interface Route {
+  readonly model: string | null;
+  readonly provider: string | null;
+  readonly effort: string | null;
+}
+
+export interface ChainRoute extends Route {
+  /** The chain's name for the model, where another id goes on the wire. */
+  readonly alias?: string;
+}
+
+/** `kimi-k3:low via openrouter`. */
+export function describeRoute({ model, effort, provider }: Route): string {
+  return `${formatEntry({ model: model ?? '(default model)', effort })}${provider ? ` via ${provider}` : ''}`;
+}

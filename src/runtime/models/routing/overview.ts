@@ -1,10 +1,8 @@
 import { OmhError } from '../../base/errors.ts';
+import { CATEGORIES } from '../categories.ts';
 import type { Owner } from '../owners.ts';
-import { CATEGORIES } from './categories.ts';
-import { type Chain, defaultChain, STORED_CATEGORIES, type StoredCategory } from './chain.ts';
-import { resolveChain } from './resolve.ts';
-import type { ChainRoute } from './route.ts';
-import { serve } from './serving.ts';
+import { type Chain, type ChainRoute, defaultChain, STORED_CATEGORIES, type StoredCategory } from './chain.ts';
+import { resolveChain, serve } from './resolve.ts';
 import type { Routing } from './settings.ts';
 
 export interface CategoryOverview {

@@ -1,14 +1,13 @@
 import { InputError } from '../../base/errors.ts';
 import { parseName } from '../../base/text/words.ts';
+import { CATEGORIES, type Category } from '../categories.ts';
 import { scoreRequest } from '../complexity/score.ts';
-import type { Owner } from '../owners.ts';
-import { CATEGORIES, type Category } from './categories.ts';
-import { type Chain, defaultChain, parseEntry } from './chain.ts';
-import { agentWordFor, type Effort, type EffortRange, fitEffort, parseEffort } from './effort.ts';
-import { effortRangeOf } from './models.ts';
-import type { ChainRoute } from './route.ts';
-import { type Serving, serve } from './serving.ts';
+import { OWNER_FACTS, type Owner } from '../owners.ts';
+import { type Chain, type ChainRoute, defaultChain, parseEntry } from './chain.ts';
+import { agentWordFor, type Effort, fitEffort, parseEffort } from './effort.ts';
+import { effortRangeOf, familyOf } from './families.ts';
 import type { Routing } from './settings.ts';
+import { shipped } from './shipped.ts';
 
 export interface RouteRequest {
   readonly owner: Owner;
@@ -35,15 +34,10 @@ interface Choice {
   readonly reason: string;
 }
 
-const OWNER_EFFORTS: Record<Owner, EffortRange> = {
-  hermes: ['off', 'ultra'],
-  'claude-code': ['low', 'max'],
-  codex: ['off', 'max'],
-};
-
 /** The routes to try for one piece of work, in order. Throws, with the fix, when nothing can serve it. */
 export function resolveChain(routing: Routing, request: RouteRequest): ResolvedChain {
   const { owner } = request;
+  const { efforts } = OWNER_FACTS[owner];
   const asked = request.effort ? parseEffort(request.effort) : null;
   const { category, reason } = categorise(request);
   const choice = chooseChain(routing, request, category);
@@ -51,8 +45,8 @@ export function resolveChain(routing: Routing, request: RouteRequest): ResolvedC
 
   const routeTo = (name: string | null, wire: Omit<ChainRoute, 'effort'>, fromChain: Effort | null): ChainRoute => {
     const wanted = asked ?? fromChain;
-    const range = (wire.model && effortRangeOf(wire.model)) || (name && effortRangeOf(name)) || OWNER_EFFORTS[owner];
-    const effort = wanted && fitEffort(fitEffort(wanted, range), OWNER_EFFORTS[owner]);
+    const range = (wire.model && effortRangeOf(wire.model)) || (name && effortRangeOf(name)) || efforts;
+    const effort = wanted && fitEffort(fitEffort(wanted, range), efforts);
     if (effort !== wanted) reasons.push(`${name} runs at ${effort}, the nearest effort to ${wanted} that it takes.`);
     const route = { model: wire.model, provider: wire.provider, effort: agentWordFor(effort) };
     return name && name !== wire.model ? { ...route, alias: name } : route;
@@ -114,4 +108,104 @@ function chooseChain(routing: Routing, request: RouteRequest, category: Category
     return { chain: [parseEntry(preferred)], namedBy: 'user', reason: `dispatch-models.json names ${preferred}.` };
   }
   return { chain, namedBy: 'default', reason: `The default ${category} chain applies.` };
+}
+
+/** Where a reviewer is looked for after its own category, ablest first. */
+const SEARCHED: readonly Category[] = [
+  'deep',
+  'architect',
+  'ultrabrain',
+  'unspecified-high',
+  'unspecified-low',
+  'visual-engineering',
+  'artistry',
+  'writing',
+  'quick',
+];
+
+/** A chain that begins with the models of other families than those of `authors`, where any can be served. */
+export function resolveUnlike(routing: Routing, request: RouteRequest, authors: readonly string[]): ResolvedChain {
+  const own = resolveChain(routing, request);
+  if (request.model || authors.length === 0) return own;
+  const taken = new Set(authors.map(familyOf));
+  const isUnlike = ({ model, alias }: ChainRoute): boolean => {
+    const family = familyOf(model ?? '') ?? familyOf(alias ?? '');
+    return family !== null && !taken.has(family);
+  };
+  for (const category of new Set([own.category, ...SEARCHED])) {
+    const unlike = servedRoutes(routing, { ...request, category }).filter(isUnlike);
+    if (unlike.length === 0) continue;
+    const reason = `${unlike[0]?.model}, of the ${category} chain, is of another family than ${authors.join(', ')}.`;
+    const routes = [...unlike, ...own.routes.filter((route) => !isUnlike(route))];
+    return { category: own.category, routes, reasons: [...own.reasons, reason] };
+  }
+  return { ...own, reasons: [...own.reasons, 'No model of another family can be served.'] };
+}
+
+function servedRoutes(routing: Routing, request: RouteRequest): ChainRoute[] {
+  try {
+    return resolveChain(routing, request).routes;
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+}
+
+/** Where a model of a Hermes chain goes, or why it can go nowhere. A null provider is Hermes's current one. */
+type Serving =
+  | { readonly served: true; readonly provider: string | null; readonly model: string }
+  | { readonly served: false; readonly why: string };
+
+/** Finds a provider for a model. One that the user named is trusted further than one from a default chain. */
+export function serve(routing: Routing, model: string, namedBy: 'user' | 'default'): Serving {
+  const { aliases, providers, excludedProviders, hermes } = routing;
+  const through = (provider: string | null, id = wireId(model, provider ?? hermes.provider)): Serving => {
+    const name = provider ?? hermes.provider;
+    if (name && excludedProviders.includes(name)) return { served: false, why: `its provider, ${name}, is excluded` };
+    return { served: true, provider, model: id };
+  };
+
+  const alias = aliases.get(model.toLowerCase());
+  if (alias) {
+    if (providers.size === 0 || providers.has(alias.provider)) return through(alias.provider, alias.model);
+    return { served: false, why: `its provider, ${alias.provider}, is not among the confirmed ones` };
+  }
+  if (model.toLowerCase() === hermes.model?.toLowerCase()) return through(null, model);
+  if (providers.size === 0) {
+    return namedBy === 'user' ? through(null) : { served: false, why: 'no provider is confirmed yet' };
+  }
+
+  const { gatewayKinds } = shipped('providers');
+  // A tag, as in `qwen3:8b`, marks a copy on some host and not the vendor's own model.
+  const vendor = model.includes(':') ? undefined : vendorOf(model);
+  if (vendor) {
+    // Of an endpoint that is known only by the aliases that go to it, nothing more is assumed.
+    const onlyByAlias = (id: string): boolean =>
+      providers.get(id) === 'unknown' && [...aliases.values()].some(({ provider }) => provider === id);
+    const gateways = confirmed(routing, gatewayKinds).filter((id) => namedBy === 'user' || !onlyByAlias(id));
+    const [provider] = [...confirmed(routing, vendor.kinds), ...gateways];
+    return provider ? through(provider) : { served: false, why: `no confirmed provider serves ${familyOf(model)}` };
+  }
+  // A model of no known vendor stays on the current provider, unless that is one vendor's own and there is a gateway.
+  const [gateway = null] = providers.has(hermes.provider ?? '') ? confirmed(routing, gatewayKinds) : [];
+  return through(gateway);
+}
+
+/** The confirmed providers of these kinds: Hermes's current one first, then in the file's order. */
+function confirmed({ providers, excludedProviders, hermes }: Routing, kinds: readonly string[]): string[] {
+  const ids = [...providers.keys()].filter(
+    (id) => kinds.includes(providers.get(id) ?? '') && !excludedProviders.includes(id),
+  );
+  return ids.sort((a, b) => Number(b === hermes.provider) - Number(a === hermes.provider));
+}
+
+function vendorOf(model: string): { kinds: string[]; prefix: string } | undefined {
+  return shipped('providers').vendors[familyOf(model) ?? ''];
+}
+
+/** Aggregators know a model only as `vendor/model`, and Hermes sends them the id as it is. */
+function wireId(model: string, provider: string | null): string {
+  const wantsPrefix = shipped('providers').providers[provider ?? '']?.prefixed && !model.includes('/');
+  const vendor = wantsPrefix ? vendorOf(model) : undefined;
+  return vendor ? `${vendor.prefix}/${model}` : model;
 }

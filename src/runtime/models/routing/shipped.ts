@@ -1,7 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../../base/paths.ts';
-import type { Owner } from '../owners.ts';
-import type { Category } from './categories.ts';
 import type { EffortRange } from './effort.ts';
 
 /** One sentence for the model, with the trait that it answers. */
@@ -12,7 +10,8 @@ export interface Advice {
 
 /** The files in `data/routing`. */
 interface Shipped {
-  chains: Record<Owner, Record<Category, string>>;
+  /** Typed from the file, so that the compiler misses an owner or a category that it lacks. */
+  chains: typeof import('../../../../data/routing/chains.json');
   models: {
     families: Record<string, { names: string[]; calibration: Advice[] }>;
     /** Calibration that replaces the family's for one model. */

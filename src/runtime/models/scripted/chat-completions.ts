@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { WireFormat, WireMessage } from './script.ts';
-import { argumentsOf, type Content, deltasOf, textOf } from './wire-parts.ts';
+import { argumentsOf, type Content, deltasOf, textOf, type WireFormat, type WireMessage } from './script.ts';
 
 interface ChatBody {
   readonly messages: { role: string; content: Content }[];

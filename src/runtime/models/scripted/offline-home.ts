@@ -3,8 +3,7 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { hermesRoot } from '../../hermes/home.ts';
-import type { HermesInstallation } from '../../hermes/installation.ts';
-import { OFFLINE_ENV } from '../../hermes/offline-env.ts';
+import { type HermesInstallation, OFFLINE_ENV } from '../../hermes/installation.ts';
 
 /** All the variables of a program in a throwaway home. No key of the user's is among them. */
 export function offlineEnvironment(home: string, modelUrl: string): Record<string, string> {

@@ -1,6 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import type { WireFormat, WireMessage } from './script.ts';
-import { argumentsOf, type Content, deltasOf, namedEvent, textOf } from './wire-parts.ts';
+import {
+  argumentsOf,
+  type Content,
+  deltasOf,
+  namedEvent,
+  textOf,
+  type WireFormat,
+  type WireMessage,
+} from './script.ts';
 
 interface Item {
   readonly type?: string;

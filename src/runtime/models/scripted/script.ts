@@ -1,4 +1,5 @@
 import type { Usage } from '../../base/usage.ts';
+import { hasRole, type ToolRole, toolNames } from '../../hermes/tools.ts';
 
 export interface WireMessage {
   readonly role: 'user' | 'assistant' | 'tool';
@@ -59,4 +60,36 @@ export interface WireFormat {
     answer: Required<Answer>,
     body: Record<string, unknown>,
   ): { readonly events: string[]; readonly headers?: object } | { readonly json: unknown };
+}
+
+/** Content as every format has it: a string, or a list of parts. */
+export type Content = string | readonly { readonly text?: string }[] | null | undefined;
+
+export function textOf(content: Content): string {
+  return typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
+}
+
+/** A reply is streamed line by line. */
+export function deltasOf(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+/** A string is sent as it is, so that a script can send malformed arguments. */
+export function argumentsOf(args: unknown): string {
+  return typeof args === 'string' ? args : JSON.stringify(args);
+}
+
+export function namedEvent(type: string, fields: object = {}): string {
+  return `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}`;
+}
+
+type Call = NonNullable<Answer['tools']>[number];
+
+/** A call of one of Hermes's tools, or omh's, by the name that this request offers, or else through the menu. */
+export function callOffered({ tools }: ModelRequest, tool: ToolRole | `omh_${string}`, args: object): Call {
+  const names = tool.startsWith('omh_') ? [tool] : toolNames(tool as ToolRole);
+  const offered = names.find((name) => tools.includes(name));
+  const name = offered ?? names.at(-1) ?? tool;
+  const menu = offered ? undefined : tools.find((each) => hasRole(each, 'dispatch'));
+  return menu ? { name: menu, args: { name, arguments: args } } : { name, args };
 }

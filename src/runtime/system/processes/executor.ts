@@ -10,8 +10,7 @@ import { plainLine } from '../../base/text/plain-text.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
 import { CommandLog } from './command-log.ts';
 import { environmentFor, type Policy, type Variables } from './environment.ts';
-import { Descendants, endProcessGroup, GRACE_MS, markedGroups } from './group.ts';
-import { endWithThisProcess, OWN_MARK } from './watchdog.ts';
+import { Descendants, endProcessGroup, endWithThisProcess, GRACE_MS, markedGroups, OWN_MARK } from './group.ts';
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
 /** How long to wait for output that a process we could not end still holds open. */

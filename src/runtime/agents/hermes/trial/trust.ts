@@ -1,12 +1,13 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
 import { OmhError } from '../../../base/errors.ts';
-import { writeJsonFile } from '../../../base/files/json-file.ts';
+import { readJsonFile, writeJsonFile } from '../../../base/files/json-file.ts';
 import type { HermesInstallation } from '../../../hermes/installation.ts';
 import type { Hermes } from '../../../hermes/programs.ts';
+import { MAESTRO_OWNERS } from '../../../models/owners.ts';
 import { identifyProcess, isAlive } from '../../../system/processes/identity.ts';
-import { claudeAgent } from '../../claude-code/claude-agent.ts';
-import { codexAgent } from '../../codex/codex-agent.ts';
+import { VENDOR_AGENTS } from '../../vendor-agents.ts';
 import { canUsePrivateCopy, hermesForLanes } from '../private-copy.ts';
 import { keepTrial, keptTrial, type TrialRecord, trialPath, whyUnsafe } from './record.ts';
 
@@ -43,7 +44,8 @@ async function joinOrRun(installation: HermesInstallation): Promise<TrialRecord>
 
 function isClaimed(claim: string): boolean {
   try {
-    return isAlive(JSON.parse(readFileSync(claim, 'utf8')));
+    const holder = readJsonFile(claim, z.object({ pid: z.number(), started: z.string() }));
+    return holder !== null && isAlive(holder);
   } catch {
     return false;
   }
@@ -57,7 +59,7 @@ export async function trialOf(installation: HermesInstallation): Promise<TrialRe
 export async function requireTrust(hermes: Hermes, record: TrialRecord): Promise<TrialRecord> {
   const cause = whyUnsafe(record);
   if (!cause) return record;
-  const others = await Promise.all([claudeAgent, codexAgent].map((agent) => agent.probe()));
+  const others = await Promise.all(MAESTRO_OWNERS.map(async (owner) => (await VENDOR_AGENTS[owner]()).probe()));
   const ways = [
     ...others.flatMap(({ owner, problem }) =>
       problem ? [] : `Give the work to ${owner}, with \`--owner ${owner}\` or \`owner: ${owner}\` in a plan.`,

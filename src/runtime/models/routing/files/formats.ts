@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { MAESTRO_OWNERS } from '../../owners.ts';
 import {
   type ChainEntry,
-  MAESTRO_OWNERS,
   MAX_CHAIN_LENGTH,
   MAX_MAESTRO_CHAIN_LENGTH,
   MODEL_ID,
