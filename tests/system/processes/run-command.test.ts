@@ -107,7 +107,7 @@ test('each lane has its own port, and its server dies with it', async () => {
 test('commands die when omh is killed outright', async () => {
   const { box, pid, logPath } = shell();
   const request = JSON.stringify({ command: STUBBORN, cwd: box.project, logPath });
-  const script = `import('${resolve('src/runtime/processes/run-command.ts')}').then((m) => m.runCommand(${request}))`;
+  const script = `import('${resolve('src/runtime/system/processes/run-command.ts')}').then((m) => m.runCommand(${request}))`;
   const parent = spawn(process.execPath, ['--import', 'tsx', '-e', script], { stdio: 'ignore' });
   box.onDispose(() => parent.kill('SIGKILL'));
   const grandchild = identifyProcess(await pid());
