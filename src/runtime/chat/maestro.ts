@@ -1,6 +1,6 @@
 import { splitOwner } from '../engine/maestro/handoff-run.ts';
-import { spellCommand } from '../hermes/bridge/conversation.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
+import { spellCommand } from '../hermes/bridge/feature.ts';
 import { MAESTRO_OWNERS } from '../models/owners.ts';
 import { runOmhForChat, splitFlags } from './omh-command.ts';
 

@@ -1,6 +1,6 @@
 import { plainText } from '../base/text/plain-text.ts';
-import { spellCommand } from '../hermes/bridge/conversation.ts';
 import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
+import { spellCommand } from '../hermes/bridge/feature.ts';
 import { readHermesCalls } from './call.ts';
 import type { GuardName } from './catalog.ts';
 import { ChatState } from './chat-state.ts';

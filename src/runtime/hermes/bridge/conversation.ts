@@ -1,5 +1,3 @@
-import type { BridgeContext } from './feature.ts';
-
 /**
  * Where a chat is held: Hermes's classic screen, its own TUI, the desktop app's back end, the shared gateway for a
  * viewer on this machine, a messenger, or somewhere with nobody to show anything to, such as a one-shot or a cron job.
@@ -27,10 +25,4 @@ export const isPrivate = (conversation: string): boolean => /^(?:desktop|local|m
 export function chatFolder({ surface, cwd }: { surface: Surface; cwd: string }): string {
   const hasOwnFolder = ['tui', 'desktop', 'local', 'messenger'].includes(surface);
   return hasOwnFolder ? cwd : process.env.TERMINAL_CWD || process.cwd();
-}
-
-/** How to type one of omh's slash commands here: `/NAME`, or `/omh NAME` where Hermes has a command of that name. */
-export async function spellCommand(name: string, { hermes }: Pick<BridgeContext, 'hermes'>): Promise<string> {
-  const taken = await hermes('taken_commands', {}).catch(() => [name]);
-  return taken.includes(name) ? `/omh ${name}` : `/${name}`;
 }
