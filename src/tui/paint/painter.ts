@@ -5,6 +5,9 @@ import { BLANK, type Row } from '../row.ts';
 const FOREIGN: Row = { text: '\0', width: 0 };
 /** A row that must be rewritten whatever it holds. */
 const UNKNOWN: Row = { text: '\0\0', width: 0, wrapped: true };
+const SAVE_CURSOR = '\x1b7';
+const RESTORE_CURSOR = '\x1b8';
+const NOT_ASCII = /[^\0-\x7f]/;
 
 export interface Cursor {
   readonly row: number;
@@ -51,21 +54,38 @@ export class Painter {
     const scroll = scrolled.length > 0 ? this.foreign + scrolled.length : Math.max(0, tape.length - rows);
     while (tape.length < scroll + rows) tape.push(BLANK);
 
+    // A resize moves the cursor with its line. So a frame that counts from the cursor is right even if it comes after one.
+    let at = this.cursor?.row ?? null;
+    let lowest = rows - 1;
+    const saved = scroll === 0 ? at : null;
+    const moveTo = (row: number): string => {
+      // Where nothing is meant to scroll, no move may: in a window that just got lower, that would push HUD rows away.
+      if (saved !== null)
+        return `${RESTORE_CURSOR}\r${row === saved ? '' : `\x1b[${Math.abs(row - saved)}${row < saved ? 'A' : 'B'}`}`;
+      const from = at ?? Math.min(row, lowest);
+      const place = at === null ? `\x1b[${from - (lowest - rows + 1) + 1}H` : '\r';
+      at = row;
+      return place + (row < from ? `\x1b[${from - row}A` : '\n'.repeat(row - from));
+    };
+
     let out = '';
     let written = 0;
-    let lastRow = -1;
     for (let start = 0, end = 1; start < tape.length; start = end++) {
       while (continues(tape, end)) end++;
       if (this.isShown(tape, start, end)) continue;
-      out += start < rows ? moveTo(start, 0) : `${lastRow < rows - 1 ? moveTo(rows - 1, 0) : ''}\r\n`;
-      out += this.line(tape.slice(start, end), start);
+      const line = this.line(tape.slice(start, end), start);
+      out += moveTo(start) + line;
       written += end - start;
-      lastRow = end - 1;
+      lowest = Math.max(lowest, end - 1);
+      // A terminal that measures some character otherwise may have wrapped the line otherwise.
+      at = end - start > 1 && NOT_ASCII.test(line) ? null : end - 1;
     }
 
     this.shown = tape.slice(scroll);
     this.foreign = Math.max(0, this.foreign - scroll);
-    return this.withCursor(out, written, { ...frameCursor, row: frameCursor.row + this.foreign });
+    const cursor = { ...frameCursor, row: frameCursor.row + this.foreign };
+    const bytes = this.withCursor(out, written, cursor, `${moveTo(cursor.row + scroll)}\x1b[${cursor.col + 1}G`);
+    return bytes.includes(RESTORE_CURSOR) ? SAVE_CURSOR + bytes : bytes;
   }
 
   private isShown(tape: readonly Row[], start: number, end: number): boolean {
@@ -93,16 +113,16 @@ export class Painter {
       else out += text + (gap <= 0 ? '' : fill ? `${fill}\x1b[K\x1b[0m` : '\x1b[K');
     }
     // A terminal that measures some character wider than omh does must not wrap the row.
-    return parts.length === 1 && /[^\0-\x7f]/.test(out) ? `\x1b[?7l${out}\x1b[?7h` : out;
+    return parts.length === 1 && NOT_ASCII.test(out) ? `\x1b[?7l${out}\x1b[?7h` : out;
   }
 
-  private withCursor(out: string, rowsWritten: number, cursor: Cursor): string {
+  private withCursor(out: string, rowsWritten: number, cursor: Cursor, move: string): string {
     const before = this.cursor;
     const wasVisible = this.shownVisible;
     this.cursor = cursor;
     this.shownVisible = cursor.visible;
     const moved = out !== '' || cursor.row !== before?.row || cursor.col !== before.col;
-    const place = moved ? moveTo(cursor.row, cursor.col) : '';
+    const place = moved ? move : '';
     const show = cursor.visible ? '\x1b[?25h' : '\x1b[?25l';
     if (rowsWritten > 1) return `\x1b[?2026h\x1b[?25l${out}${place}${show}\x1b[?2026l`;
     return out + place + (cursor.visible === wasVisible ? '' : show);
@@ -113,5 +133,3 @@ function continues(tape: readonly Row[], at: number): boolean {
   const row = tape[at];
   return row?.wrapped === true && row.width > 0 && tape[at - 1] !== FOREIGN;
 }
-
-const moveTo = (row: number, col: number): string => `\x1b[${row + 1};${col + 1}H`;
