@@ -4,10 +4,10 @@ import { resultsJson, resultsText } from '../../src/cli/commands/eval/results-vi
 import { packagePath } from '../../src/runtime/base/paths.ts';
 import { claimIn, promptOf } from '../../src/runtime/eval/arms/arm.ts';
 import { evaluate, tasksLeft } from '../../src/runtime/eval/evaluate.ts';
-import { readEvaluation, resultsPath, saveEvaluation } from '../../src/runtime/eval/results.ts';
+import { readEvaluation, resultsPath, saveEvaluation, slotsLeft } from '../../src/runtime/eval/results.ts';
 import { bootstrapMean, rate, rateDifference } from '../../src/runtime/eval/statistics.ts';
 import { summarise } from '../../src/runtime/eval/summary.ts';
-import { readTasks, shippedTasksFolder, slotsLeft } from '../../src/runtime/eval/tasks.ts';
+import { readTasks, shippedTasksFolder } from '../../src/runtime/eval/tasks.ts';
 import { identifyProcess } from '../../src/runtime/system/processes/identity.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 

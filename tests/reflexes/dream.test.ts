@@ -55,7 +55,9 @@ test('the dream finds a routine that real Hermes wrote among noise, changes noth
     await hermes.prompt();
     if (session === 1) expect(dream(queue, box.project).proposed).toEqual([]);
     await hermes.submit(`/new now chat-${session}`);
-    await hermes.waitFor(new RegExp(`New session started.*chat-${session}|chat-${session}\\s+cli.session.new_session_titled`));
+    await hermes.waitFor(
+      new RegExp(`New session started.*chat-${session}|chat-${session}\\s+cli.session.new_session_titled`),
+    );
     session++;
   }
   await hermes.close();

@@ -1,6 +1,5 @@
 import { splitOwner } from '../engine/maestro/handoff-run.ts';
-import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
-import { spellCommand } from '../hermes/bridge/feature.ts';
+import { type BridgeContext, type BridgeFeature, spellCommand } from '../hermes/bridge/feature.ts';
 import { MAESTRO_OWNERS } from '../models/owners.ts';
 import { runOmhForChat, splitFlags } from './omh-command.ts';
 

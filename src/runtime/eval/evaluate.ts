@@ -6,8 +6,7 @@ import { EventLog } from '../base/event-log.ts';
 import { plainLine } from '../base/text/plain-text.ts';
 import { maskSecrets } from '../base/text/secrets.ts';
 import { formatUsd } from '../base/text/words.ts';
-import type { PricedCall } from '../base/usage.ts';
-import { addCost, NO_SPEND } from '../base/usage.ts';
+import { addCost, NO_SPEND, type PricedCall } from '../base/usage.ts';
 import { recordCall } from '../models/cost/ledger.ts';
 import { MODEL_PRICES } from '../models/routing/files/formats.ts';
 import { pathOf } from '../models/routing/files/shared-file.ts';
@@ -16,9 +15,17 @@ import { type Arm, type ArmName, promptOf } from './arms/arm.ts';
 import { omhRun } from './arms/omh-run.ts';
 import { plainHermes } from './arms/plain-hermes.ts';
 import { isSolved, type ProvenTask } from './judge.ts';
-import { type Evaluation, readEvaluation, resultsPath, saveEvaluation, type Trial } from './results.ts';
+import {
+  type Evaluation,
+  readEvaluation,
+  resultsPath,
+  type Slot,
+  saveEvaluation,
+  slotsLeft,
+  type Trial,
+} from './results.ts';
 import { inScratch, makeRepository } from './scratch.ts';
-import { readTasks, type Slot, shippedTasksFolder, slotsLeft, type Task } from './tasks.ts';
+import { readTasks, shippedTasksFolder, type Task } from './tasks.ts';
 
 const MAX_ENDING_LENGTH = 300;
 

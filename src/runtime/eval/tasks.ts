@@ -8,7 +8,6 @@ import { readUserText } from '../base/files/user-text.ts';
 import { parseYamlDocument } from '../base/files/yaml-document.ts';
 import { packagePath } from '../base/paths.ts';
 import { didYouMean } from '../base/text/words.ts';
-import type { Design, Evaluation, Trial } from './results.ts';
 
 const MAX_TASKS = 1000;
 const TASK_FILE = /^([^.].*)\.ya?ml$/;
@@ -113,22 +112,4 @@ function checkPaths(document: SourceDocument, task: z.infer<typeof TASK>): void 
 /** `a` and `a/b` for `a/b/c`. */
 export function foldersOf(path: string): string[] {
   return Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
-}
-
-export type Slot = Pick<Trial, 'task' | 'round' | 'arm'>;
-
-/** Every trial in order. The arms of a task run back to back, so a cap cuts all alike, and take turns to go first. */
-export function scheduleOf({ tasks, arms, repeat }: Design): Slot[] {
-  return Array.from({ length: repeat }, (_, index) => index + 1).flatMap((round) =>
-    tasks.flatMap(({ id: task }, position) => {
-      const first = (position + round - 1) % arms.length;
-      return [...arms.slice(first), ...arms.slice(0, first)].map((arm) => ({ task, round, arm }));
-    }),
-  );
-}
-
-export function slotsLeft({ design, trials }: Evaluation): Slot[] {
-  const keyOf = ({ task, round, arm }: Slot): string => `${round} ${arm} ${task}`;
-  const done = new Set(trials.map(keyOf));
-  return scheduleOf(design).filter((slot) => !done.has(keyOf(slot)));
 }

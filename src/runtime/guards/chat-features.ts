@@ -1,6 +1,5 @@
 import { plainText } from '../base/text/plain-text.ts';
-import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
-import { spellCommand } from '../hermes/bridge/feature.ts';
+import { type BridgeContext, type BridgeFeature, spellCommand } from '../hermes/bridge/feature.ts';
 import { readHermesCalls } from './call.ts';
 import type { GuardName } from './catalog.ts';
 import { ChatState } from './chat-state.ts';

@@ -1,8 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { guardPath, writeRecord } from '../base/files/guard-records.ts';
 import { quoteText } from '../base/text/quote.ts';
-import type { BridgeContext, BridgeFeature } from '../hermes/bridge/feature.ts';
-import { spellCommand } from '../hermes/bridge/feature.ts';
+import { type BridgeContext, type BridgeFeature, spellCommand } from '../hermes/bridge/feature.ts';
 import { hasRole, toolNames } from '../hermes/tools.ts';
 import { onlyReads } from '../system/shell/readers.ts';
 import { flatten, scanShell } from '../system/shell/syntax.ts';

@@ -1,7 +1,7 @@
 import { formatUsd } from '../../../runtime/base/text/words.ts';
 import { type ArmName, promptOf } from '../../../runtime/eval/arms/arm.ts';
-import type { Evaluation } from '../../../runtime/eval/results.ts';
-import { slotsLeft, type Task } from '../../../runtime/eval/tasks.ts';
+import { type Evaluation, slotsLeft } from '../../../runtime/eval/results.ts';
+import type { Task } from '../../../runtime/eval/tasks.ts';
 import { describeSpend } from '../../../runtime/models/cost/describe-spend.ts';
 import { describeRoute } from '../../../runtime/models/routing/chain.ts';
 import { resolveChain } from '../../../runtime/models/routing/resolve.ts';

@@ -1,10 +1,9 @@
 import type { OmhError } from '../../../runtime/base/errors.ts';
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
 import { formatUsd } from '../../../runtime/base/text/words.ts';
-import { type Evaluation, resultsPath, type Trial } from '../../../runtime/eval/results.ts';
+import { type Evaluation, resultsPath, scheduleOf, type Trial } from '../../../runtime/eval/results.ts';
 import { type Estimate, FEWEST_TO_RESAMPLE } from '../../../runtime/eval/statistics.ts';
 import { type ArmSummary, type Figures, isFalseDone, summarise } from '../../../runtime/eval/summary.ts';
-import { scheduleOf } from '../../../runtime/eval/tasks.ts';
 import { describeSpend } from '../../../runtime/models/cost/describe-spend.ts';
 import { alignColumns } from '../../columns.ts';
 

@@ -1,7 +1,6 @@
 import { InputError } from '../../../runtime/base/errors.ts';
 import { didYouMean, parseName } from '../../../runtime/base/text/words.ts';
-import type { Owner } from '../../../runtime/models/owners.ts';
-import { MAESTRO_OWNERS } from '../../../runtime/models/owners.ts';
+import { MAESTRO_OWNERS, type Owner } from '../../../runtime/models/owners.ts';
 import { formatChain, parseChain, parseId, STORED_CATEGORIES } from '../../../runtime/models/routing/chain.ts';
 import { EFFORTS } from '../../../runtime/models/routing/effort.ts';
 import { saveAlias, saveChain, saveProviders } from '../../../runtime/models/routing/files/edits.ts';

@@ -1,6 +1,5 @@
 import { plainLine } from '../../../runtime/base/text/plain-text.ts';
-import type { Owner } from '../../../runtime/models/owners.ts';
-import { MAESTRO_OWNERS } from '../../../runtime/models/owners.ts';
+import { MAESTRO_OWNERS, type Owner } from '../../../runtime/models/owners.ts';
 import { describeRoute, formatEntry } from '../../../runtime/models/routing/chain.ts';
 import { type CategoryOverview, overviewOf } from '../../../runtime/models/routing/overview.ts';
 import { loadRouting } from '../../../runtime/models/routing/settings.ts';

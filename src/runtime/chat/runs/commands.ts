@@ -1,5 +1,4 @@
-import type { BridgeFeature } from '../../hermes/bridge/feature.ts';
-import { spellCommand } from '../../hermes/bridge/feature.ts';
+import { type BridgeFeature, spellCommand } from '../../hermes/bridge/feature.ts';
 import { runOmhForChat, splitFlags, splitWords } from '../omh-command.ts';
 import { trialBannerFeature } from '../trial-banner.ts';
 import { delegationFeature } from './delegation.ts';

@@ -1,6 +1,5 @@
 import { InputError } from '../../base/errors.ts';
-import type { Owner } from '../../models/owners.ts';
-import { OWNER_FACTS, OWNERS, parseOwner } from '../../models/owners.ts';
+import { OWNER_FACTS, OWNERS, type Owner, parseOwner } from '../../models/owners.ts';
 import { type RunDefinition, singleLaneRun } from '../definitions/definition.ts';
 
 const NAMES = OWNERS.map((owner) => OWNER_FACTS[owner].spelling.source).join('|');

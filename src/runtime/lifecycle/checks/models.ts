@@ -1,8 +1,7 @@
 import { agentFor } from '../../agents/owners.ts';
 import { describeModel, modelStatus } from '../../knowledge/embeddings/install.ts';
 import { CATEGORIES } from '../../models/categories.ts';
-import type { Owner } from '../../models/owners.ts';
-import { describeBilling, OWNER_TITLES, OWNERS } from '../../models/owners.ts';
+import { describeBilling, OWNER_TITLES, OWNERS, type Owner } from '../../models/owners.ts';
 import { resolveChain } from '../../models/routing/resolve.ts';
 import { loadRouting } from '../../models/routing/settings.ts';
 import { type Finding, fail, ok, warn } from './check.ts';
