@@ -7,7 +7,7 @@ const bin = await ensureVenv(join('.cache', 'python-checks'), ['ruff==0.17.8', '
 for (const [tool, ...args] of [
   ['ruff', 'format', '--check', '--config', 'plugin/pyproject.toml', '.'],
   ['ruff', 'check', '--config', 'plugin/pyproject.toml', '.'],
-  ['mypy', '--config-file', 'plugin/pyproject.toml', 'plugin'],
+  ['mypy', '--config-file', 'plugin/pyproject.toml', 'plugin', 'gate-hooks/python'],
 ] as const) {
   const { failed } = await execa(join(bin, tool), args, { stdio: 'inherit', reject: false });
   if (failed) process.exitCode = 1;

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { compareWithBase, fallingCount } from '../../src/runtime/evidence/baseline.ts';
 import { runGate } from '../../src/runtime/evidence/gate.ts';
 import { recordReceipt } from '../../src/runtime/evidence/passes.ts';
-import { compareWithBase, fallingCount, judgeReceipt } from '../../src/runtime/evidence/receipt.ts';
+import { judgeReceipt } from '../../src/runtime/evidence/receipt.ts';
 import { mergeCommits } from '../../src/runtime/system/git/commits.ts';
 import { project } from '../system/git/project.ts';
 

@@ -3,6 +3,7 @@ import { downloadModel } from '../../src/runtime/knowledge/embeddings/install.ts
 import { checkoutModelFolder } from '../../src/runtime/knowledge/embeddings/model-files.ts';
 import { installPinnedExecutors } from './pinned-executors.ts';
 import { installPinnedHermes } from './pinned-hermes.ts';
+import { installPinnedRunners } from './pinned-runners.ts';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -17,5 +18,10 @@ export async function setup(project: TestProject): Promise<void> {
     ([name]) => !/^(npm_(package|lifecycle|command|config_(local_)?prefix)|NODE_ENV|VITEST)/.test(name),
   );
   project.provide('npmEnvironment', Object.fromEntries(outside) as Record<string, string>);
-  await Promise.all([installPinnedHermes(), installPinnedExecutors(), downloadModel(checkoutModelFolder())]);
+  await Promise.all([
+    installPinnedHermes(),
+    installPinnedExecutors(),
+    installPinnedRunners(),
+    downloadModel(checkoutModelFolder()),
+  ]);
 }

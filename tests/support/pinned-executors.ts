@@ -9,17 +9,20 @@ const FOLDER = packagePath('.cache', `executors-${Object.values(PINNED).join('-'
 
 export const pinnedExecutor = (name: string): string => join(FOLDER, 'node_modules', '.bin', name);
 
-/** They take 700 MB, so they are no dependency. The folder gets its name last, so a broken install is never used. */
-export async function installPinnedExecutors(): Promise<void> {
-  if (existsSync(FOLDER)) return;
-  console.error('Installing Claude Code and Codex for the tests.');
+/** They take 700 MB, so they are no dependency. */
+export const installPinnedExecutors = (): Promise<void> => installPackages(FOLDER, PINNED);
+
+/** The folder gets its name last, so a broken install is never used. */
+export async function installPackages(folder: string, dependencies: Record<string, string>): Promise<void> {
+  if (existsSync(folder)) return;
+  console.error(`Installing ${Object.keys(dependencies).join(', ')} for the tests.`);
   mkdirSync(packagePath('.cache'), { recursive: true });
-  const cwd = mkdtempSync(`${FOLDER}.`);
+  const cwd = mkdtempSync(`${folder}.`);
   try {
-    writeFileSync(join(cwd, 'package.json'), JSON.stringify({ private: true, dependencies: PINNED }));
+    writeFileSync(join(cwd, 'package.json'), JSON.stringify({ private: true, dependencies }));
     const flags = ['--include=optional', '--ignore-scripts=false', '--no-audit', '--no-fund'];
     await execa('npm', ['install', '--prefix', cwd, ...flags], { cwd });
-    if (!existsSync(FOLDER)) renameSync(cwd, FOLDER);
+    if (!existsSync(folder)) renameSync(cwd, folder);
   } finally {
     rmSync(cwd, { recursive: true, force: true });
   }

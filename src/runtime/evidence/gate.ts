@@ -1,19 +1,21 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import picomatch from 'picomatch';
 import { isByProduct, isCache } from '../system/git/by-products.ts';
 import { withWorkingTree } from '../system/git/main-checkout.ts';
 import type { Repository } from '../system/git/repository.ts';
 import { fileStamp, readStatus, type Status } from '../system/git/status.ts';
 import { type Content, pendingWork, readContent, setAside } from '../system/git/work.ts';
 import { readNotes, type Worktree } from '../system/git/worktree.ts';
-import type { Variables } from '../system/processes/environment.ts';
+import { cleanEnvironment, type Variables } from '../system/processes/environment.ts';
 import { createQueue } from '../system/processes/queue.ts';
-import { type CommandRequest, runCommand } from '../system/processes/run-command.ts';
-import { readProjectFile } from '../system/project/project-file.ts';
+import { type CommandRequest, type CommandResult, runCommand } from '../system/processes/run-command.ts';
 import { findMaskedExit } from './masked-exit.ts';
 import { findPass, fingerprintEnvironment, recordReceipt } from './passes.ts';
-import type { Receipt } from './receipt.ts';
-import { RUNNERS, readTestOutput } from './runners/table.ts';
+import { type Receipt, recordTests } from './receipt.ts';
+import { listenToRunners } from './runners/listen.ts';
+import type { Focus, TestReport } from './runners/runner.ts';
+import { RUNNERS } from './runners/table.ts';
 
 const MAX_NAMES = 1000;
 
@@ -27,6 +29,10 @@ export interface GateRequest extends Omit<CommandRequest, 'cwd'> {
   readonly scope?: string;
   /** A kept pass is returned, and nothing runs, if its tree, command and environment all match. */
   readonly reuse?: boolean;
+  /** Globs of JUnit files. Those that the gate writes are read. */
+  readonly junit?: readonly string[];
+  /** For the proof's re-runs. No pass is kept or reused. */
+  readonly focus?: Focus;
 }
 
 /** The files that a gate runs on, in a lane's worktree or in the user's own checkout. */
@@ -80,13 +86,15 @@ async function settleChanges(
   worktree: Worktree,
   files: GatedFiles,
   before: ReadonlyMap<string, string>,
+  junit: readonly string[] = [],
 ): Promise<string[]> {
+  const isReport = picomatch([...junit], { dot: true });
   const status = await files.pending();
   const after = stampsOf(worktree, status);
   const byProducts = status.entries
     .filter(({ path, untracked }) => untracked && !before.has(path))
     .map(({ path }) => path)
-    .filter((path) => isByProduct(path) || isCompiled(join(worktree.root, path)));
+    .filter((path) => isByProduct(path) || isReport(path) || isCompiled(join(worktree.root, path)));
   await files.setAside?.(byProducts);
   for (const path of byProducts) after.delete(path);
   return [...new Set([...before.keys(), ...after.keys()])]
@@ -94,8 +102,27 @@ async function settleChanges(
     .sort();
 }
 
+async function runAndListen(request: GateRequest, variables: Variables): Promise<CommandResult & TestReport> {
+  const {
+    worktree: { root },
+    logPath,
+  } = request;
+  const listener = listenToRunners({ ...request, root }, cleanEnvironment(variables, request.policy?.inherits));
+  try {
+    const result = await runCommand({ ...request, cwd: root, variables: { ...variables, ...listener.variables } });
+    // Without the worktree's path, a test has the same name on the base as in a lane.
+    const { tests, ...report } = listener.read(readFileSync(logPath, 'utf8').replaceAll(`${root}/`, ''));
+    recordTests(logPath, tests);
+    return { ...result, ...report };
+  } finally {
+    listener.close();
+  }
+}
+
 async function observe(request: GateRequest, files: GatedFiles): Promise<Receipt> {
-  const { worktree, command, logPath, scope, reuse } = request;
+  const { worktree, command, logPath, reuse } = request;
+  // A focused gate leaves checks out, so its pass vouches for nothing.
+  const scope = request.focus ? undefined : request.scope;
   const { content, source } = files;
   const { tree } = content;
   const environment = fingerprintEnvironment(worktree.root, content.ignored, request);
@@ -106,11 +133,8 @@ async function observe(request: GateRequest, files: GatedFiles): Promise<Receipt
   const masked = findMaskedExit(command, worktree.root);
   const variables = { ...gateVariables(worktree.root, source), ...request.variables };
   const startedAt = new Date().toISOString();
-  const { ending, exitCode, durationMs } = await runCommand({ ...request, cwd: worktree.root, variables });
-  const changedDuring = await settleChanges(worktree, files, before);
-  // Without the worktree's path, a test has the same name on the base as in a lane.
-  const output = readFileSync(logPath, 'utf8').replaceAll(`${worktree.root}/`, '');
-  const { counts, failing } = readTestOutput(output, (path) => readProjectFile(worktree.root, path));
+  const { ending, exitCode, durationMs, counts, failing } = await runAndListen(request, variables);
+  const changedDuring = await settleChanges(worktree, files, before, request.junit);
   const receipt: Receipt = {
     version: 1,
     command,

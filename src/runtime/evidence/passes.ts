@@ -73,7 +73,11 @@ function describeUncommitted(root: string, ignored: readonly string[]): unknown 
 export function fingerprintEnvironment(
   root: string,
   ignored: readonly string[],
-  { variables, setup }: { readonly variables?: Variables; readonly setup?: string | null },
+  {
+    variables,
+    setup,
+    junit = [],
+  }: { readonly variables?: Variables; readonly setup?: string | null; readonly junit?: readonly string[] },
 ): string {
   const environment = cleanEnvironment(variables);
   const names = Object.keys(environment).filter((name) => !INCIDENTAL.test(name));
@@ -84,6 +88,7 @@ export function fingerprintEnvironment(
     names.sort().map((name) => [name, environment[name]]),
     TOOLS.map((tool) => describeTool(tool, (environment.PATH ?? '').split(delimiter))),
     describeUncommitted(root, ignored),
+    ...junit,
   ];
   return sha256(JSON.stringify(facts));
 }

@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readRecord } from '../base/files/guard-records.ts';
 import { listNames } from '../base/text/words.ts';
 import type { Ending } from '../system/processes/run-command.ts';
-import type { TestCounts } from './runners/runner.ts';
+import type { TestCounts, TestResult } from './runners/runner.ts';
 
 /** What omh saw when it ran a gate. Only `runGate` makes one. Plain data, so it can be stored. */
 export interface Receipt {
@@ -13,9 +14,11 @@ export interface Receipt {
   readonly environment: string;
   readonly ending: Ending;
   readonly exitCode: number | null;
-  /** Null when the output gave none. */
+  /** Null when no runner gave any. */
   readonly counts: TestCounts | null;
   readonly failing: readonly string[];
+  /** The names of tests that were accepted as red at the base. */
+  readonly excused?: readonly string[];
   /** Why the exit code proves nothing, if so. */
   readonly masked: string | null;
   /** Files that changed while the gate ran, other than by-products. */
@@ -77,8 +80,6 @@ export function judgeReceipt({
   return { kind: 'passed', reason: `The gate passed (${describeCounts(counts)}).` };
 }
 
-const FEEDBACK_CHARACTERS = 6000;
-
 export function logOf({ log }: Receipt): string {
   try {
     return readFileSync(log, 'utf8');
@@ -87,64 +88,16 @@ export function logOf({ log }: Receipt): string {
   }
 }
 
-/** What an agent is told of a red gate: its verdict, and its output from the first failure on. */
-export function gateFeedback(receipt: Receipt, reason: string, where: string): string {
-  const log = logOf(receipt);
-  const first = Math.max(0, log.search(/^\s*(?:not ok|FAIL|--- FAIL|✖|×|=+ FAILURES|error\b)/m));
-  const half = FEEDBACK_CHARACTERS / 2;
-  const excerpt =
-    log.length <= FEEDBACK_CHARACTERS
-      ? log
-      : `${log.slice(first, first + half)}\n[…]\n${log.slice(Math.max(first + half, log.length - half))}`;
-  return `omh ran \`${receipt.command}\` on ${where}. ${reason} Repair that. Its output (all of it is in ${receipt.log}):\n${excerpt}`;
+const testsPath = (log: string): string => `${log}.tests.json`;
+
+export function recordTests(log: string, tests: readonly TestResult[]): void {
+  if (tests.length > 0) writeFileSync(testsPath(log), JSON.stringify({ version: 1, tests }), { mode: 0o600 });
+  else rmSync(testsPath(log), { force: true });
 }
 
-interface Blame {
-  /** `unclear`: the base failed too, and the output does not show whether in the same way. */
-  readonly kind: 'newly-broken' | 'already-failing' | 'unclear';
-  /** The tests that the work broke, or else those that were failing already. */
-  readonly tests: readonly string[];
-  readonly reason: string;
-}
+/** Each test that the gate's runners reported. Empty when they reported none, as for a receipt of 0.1.0. */
+export const testsOf = ({ log }: Receipt): TestResult[] =>
+  readRecord<{ tests: TestResult[] }>(testsPath(log))?.tests ?? [];
 
-const failed = ({ exitCode, failing }: Receipt): boolean => exitCode !== 0 || failing.length > 0;
-
-/** Two tests may share a name, so each failure at the base excuses one. */
-function newFailures(now: readonly string[], before: readonly string[]): string[] {
-  const left = [...before];
-  return now.filter((name) => !left.includes(name) || left.splice(left.indexOf(name), 1).length === 0);
-}
-
-/** Whose fault a failed gate is, given the same gate's receipt on the base. */
-export function compareWithBase(receipt: Receipt, base: Receipt): Blame {
-  const broke = (tests: readonly string[]): Blame => ({
-    kind: 'newly-broken',
-    tests,
-    reason: tests.length > 0 ? `Newly failing: ${listNames(tests)}.` : 'The gate did not fail this way at base.',
-  });
-  if (!failed(base)) return broke(receipt.failing);
-  if (base.ending !== 'exited' || base.failing.length === 0) {
-    return {
-      kind: 'unclear',
-      tests: [],
-      reason: 'The gate was already failing at base, with no test names to compare.',
-    };
-  }
-  const fresh = newFailures(receipt.failing, base.failing);
-  if (fresh.length > 0 || receipt.failing.length === 0) return broke(fresh);
-  return {
-    kind: 'already-failing',
-    tests: receipt.failing,
-    reason: `Tests already failing at base: ${listNames(receipt.failing)}.`,
-  };
-}
-
-/** Why fewer tests ran than on the base is worth a person's look. Null if as many ran, or if the base gave no count. */
-export function fallingCount(receipt: Receipt, base: Receipt): string | null {
-  const ran = ({ counts }: Receipt): number | null => counts && counts.passed + counts.failed;
-  const [before, now] = [ran(base), ran(receipt)];
-  if (wasKilled(base)) return 'The gate was killed at base, so the test counts could not be compared.';
-  if (!before) return null;
-  if (now === null) return `The gate ran ${before} tests at base, and now prints no test count.`;
-  return now < before ? `The test count fell from ${before} to ${now}.` : null;
-}
+export const redTestsOf = (receipt: Receipt): TestResult[] =>
+  testsOf(receipt).filter(({ status }) => status === 'failed' || status === 'unloadable');

@@ -1,8 +1,9 @@
 import { sep } from 'node:path';
 import type { ToolCall, Workplace } from '../agents/agent.ts';
+import { gateFeedback } from '../evidence/feedback.ts';
 import { runGate } from '../evidence/gate.ts';
 import { findPass, newLogPath } from '../evidence/passes.ts';
-import { gateFeedback, judgeReceipt } from '../evidence/receipt.ts';
+import { judgeReceipt } from '../evidence/receipt.ts';
 import type { BridgeFeature } from '../hermes/bridge/feature.ts';
 import type { Owner } from '../models/owners.ts';
 import { treeOf } from '../system/git/commits.ts';

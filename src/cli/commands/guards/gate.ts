@@ -1,8 +1,9 @@
 import { callingChat } from '../../../runtime/base/chat-origin.ts';
 import { EXIT, InputError } from '../../../runtime/base/errors.ts';
 import { plainText } from '../../../runtime/base/text/plain-text.ts';
+import { gateFeedback } from '../../../runtime/evidence/feedback.ts';
 import { findPass } from '../../../runtime/evidence/passes.ts';
-import { gateFeedback, judgeReceipt } from '../../../runtime/evidence/receipt.ts';
+import { judgeReceipt } from '../../../runtime/evidence/receipt.ts';
 import {
   type CheckoutGate,
   checkoutGate,

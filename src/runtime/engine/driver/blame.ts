@@ -1,5 +1,7 @@
 import { basename } from 'node:path';
-import { compareWithBase, gateFeedback, judgeReceipt, logOf, type Receipt } from '../../evidence/receipt.ts';
+import { compareWithBase } from '../../evidence/baseline.ts';
+import { gateFeedback } from '../../evidence/feedback.ts';
+import { judgeReceipt, logOf, type Receipt } from '../../evidence/receipt.ts';
 import type { Integration } from '../state/events.ts';
 import type { NodeState } from '../state/state.ts';
 import { aimedAt } from './gate-failure.ts';

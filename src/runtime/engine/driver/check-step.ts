@@ -1,4 +1,6 @@
-import { compareWithBase, gateFeedback, logOf } from '../../evidence/receipt.ts';
+import { compareWithBase } from '../../evidence/baseline.ts';
+import { gateFeedback } from '../../evidence/feedback.ts';
+import { logOf } from '../../evidence/receipt.ts';
 import { gateOf } from '../graph/node.ts';
 import type { StepEnd } from '../state/events.ts';
 import type { NodeState } from '../state/state.ts';

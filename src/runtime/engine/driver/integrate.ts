@@ -1,5 +1,6 @@
 import { describeError, isDiskFull } from '../../base/errors.ts';
-import { fallingCount, type Receipt } from '../../evidence/receipt.ts';
+import { fallingCount } from '../../evidence/baseline.ts';
+import type { Receipt } from '../../evidence/receipt.ts';
 import { mayRunTests } from '../../evidence/runners/table.ts';
 import { findWeakenedTests } from '../../evidence/weakened-tests.ts';
 import { setBranch } from '../../system/git/refs.ts';

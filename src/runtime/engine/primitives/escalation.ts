@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { gateFeedback } from '../../evidence/receipt.ts';
+import { gateFeedback } from '../../evidence/feedback.ts';
 import type { ExpanderInput, Expansion } from '../graph/expander.ts';
 import { lane, several, text, withoutBlanks } from '../graph/fields.ts';
 import type { AgentNode, LaneNode } from '../graph/node.ts';

@@ -21,6 +21,9 @@ function detectCargo(root: string): DetectedGate | null {
 
 export const cargo: TestRunner = {
   command: /^cargo (?:\S+ ){0,3}(?:t|test\S*|nextest|check)(?: |$)/,
+  results: null,
+  spell: null,
+  shims: null,
   read: readCargo,
   settings: /^(?:Cargo|nextest)\.toml$/,
   detect: detectCargo,

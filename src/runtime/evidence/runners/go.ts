@@ -42,6 +42,9 @@ const readGo: OutputReader = (raw) => {
 
 export const go: TestRunner = {
   command: /^go (?:\S+ ){0,3}(?:t|test\S*|nextest|check)(?: |$)/,
+  results: null,
+  spell: null,
+  shims: null,
   read: readGo,
   settings: null,
   // `-v` makes it report every test, which counting needs.

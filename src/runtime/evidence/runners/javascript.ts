@@ -1,4 +1,12 @@
-import { captures, countSummaries, NO_TESTS, type OutputReader, type TestRunner } from './runner.ts';
+import {
+  captures,
+  countSummaries,
+  fromHook,
+  NO_TESTS,
+  type OutputReader,
+  type TestRunner,
+  withoutFile,
+} from './runner.ts';
 
 const readVitest: OutputReader = (output) => {
   const summaries = captures(output, /^ +Tests {2}(\d+ \w+.*|no tests)$/gm);
@@ -33,6 +41,9 @@ const readMocha: OutputReader = (output) => {
 
 export const vitest: TestRunner = {
   command: /^vitest(?: (?!--version)|$)/,
+  results: fromHook('vitest'),
+  spell: null,
+  shims: null,
   read: readVitest,
   settings: /^vite(?:st)?\.(?:config|workspace|setup)\.\w+$/,
   detect: null,
@@ -42,6 +53,9 @@ export const vitest: TestRunner = {
 
 export const jest: TestRunner = {
   command: /^jest(?: (?!--version)|$)/,
+  results: fromHook('jest'),
+  spell: ({ file, suites, name }) => [file, ...suites, name].join(' › '),
+  shims: null,
   read: readJest,
   settings: /^jest\.(?:config|setup)\.\w+$/,
   detect: null,
@@ -51,6 +65,9 @@ export const jest: TestRunner = {
 
 export const mocha: TestRunner = {
   command: /^mocha(?: (?!--version)|$)/,
+  results: fromHook('mocha'),
+  spell: withoutFile,
+  shims: null,
   read: readMocha,
   settings: /^\.mocharc\.\w+$/,
   detect: null,
@@ -60,6 +77,9 @@ export const mocha: TestRunner = {
 
 export const ava: TestRunner = {
   command: /^ava(?: (?!--version)|$)/,
+  results: fromHook('ava'),
+  spell: null,
+  shims: null,
   read: null,
   settings: /^ava\.config\.\w+$/,
   detect: null,

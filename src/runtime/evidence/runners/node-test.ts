@@ -1,4 +1,14 @@
-import { captures, type OutputReader, sum, type TestRunner } from './runner.ts';
+import { relative } from 'node:path';
+import {
+  captures,
+  type FinishedGate,
+  fromHook,
+  type OutputReader,
+  type ReportedTest,
+  sum,
+  type TestRunner,
+  withoutFile,
+} from './runner.ts';
 
 /** A file that declared no test is reported as one passing test, named by its path. */
 const FILE_AS_TEST = /^(?:ok \d+ -|✔) (\S+\.[cm]?[jt]sx?)(?: \([\d.]+ms\))?$/gm;
@@ -48,8 +58,33 @@ const readNodeTest: OutputReader = (output, readSource) => {
   return { counts, failing: [...failingInTap(output), ...failingInSpec(output)] };
 };
 
+const LOAD_ERROR =
+  /^\s*SyntaxError\b|\bERR_(?:MODULE_NOT_FOUND|UNKNOWN_FILE_EXTENSION|REQUIRE_ESM)\b|Cannot find module/m;
+
+/** Node gives a whole file as one test when it declared none, or when its process failed outside of them. */
+function nodeTestResults(gate: FinishedGate): ReportedTest[] | null {
+  const tests = fromHook<ReportedTest & { wholeFile?: true }>('node-test')(gate);
+  if (!tests) return null;
+  const withTests = new Set(tests.filter(({ wholeFile }) => !wholeFile).map(({ file }) => file));
+  return tests.flatMap((test): ReportedTest[] => {
+    const { wholeFile, file, status, message = '' } = test;
+    if (!wholeFile) return [test];
+    const isPlain = isPlainTest(gate.readSource(relative(gate.root, file ?? '')));
+    if (status !== 'failed') return isPlain ? [{ ...test, name: '', message: undefined }] : [];
+    const loaded = withTests.has(file) || (isPlain && !LOAD_ERROR.test(message));
+    const error = message.slice(Math.max(0, message.search(/^\w*Error\b/m)));
+    return [{ file, suites: [], name: '', status: loaded ? 'failed' : 'unloadable', message: error }];
+  });
+}
+
+/** Scripts often set NODE_OPTIONS anew. */
+const KEEP_HOOK = '[[ $NODE_OPTIONS == *"$OMH_NODE_OPTIONS"* ]] || export NODE_OPTIONS+=" $OMH_NODE_OPTIONS"';
+
 export const nodeTest: TestRunner = {
   command: /^(?:node|tsx) (?:\S+ )*--test(?: |$)/,
+  results: nodeTestResults,
+  spell: withoutFile,
+  shims: { node: KEEP_HOOK },
   read: readNodeTest,
   settings: /^node\.config\.json$/,
   detect: null,

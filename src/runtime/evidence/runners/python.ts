@@ -1,10 +1,13 @@
 import { readdirSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { packagePath } from '../../base/paths.ts';
+import { quoteForShell } from '../../base/text/plain-text.ts';
 import { readProjectFile } from '../../system/project/project-file.ts';
 import {
   captures,
   countSummaries,
   type DetectedGate,
+  fromHook,
   hasFile,
   type OutputReader,
   sum,
@@ -59,8 +62,19 @@ const ownPackagesFirst: TestRunner['variables'] = (root, { PYTHONPATH }) => {
   return { PYTHONPATH: [PYTHONPATH, holdsPackages && join(root, 'src'), root].filter(Boolean).join(delimiter) };
 };
 
+export const PYTHON_HOOK = packagePath('gate-hooks', 'python');
+
+/** Gates often set PYTHONPATH anew. */
+const KEEP_HOOK = `hook=${quoteForShell(PYTHON_HOOK)}
+[[ :$PYTHONPATH == ":$hook"* ]] || export PYTHONPATH=$hook\${PYTHONPATH:+:$PYTHONPATH}`;
+
 export const pytest: TestRunner = {
   command: /^pytest(?: (?!--version)|$)/,
+  results: fromHook('pytest'),
+  spell: ({ file, suites, name }) => [file, ...suites, name].join('::'),
+  shims: Object.fromEntries(
+    ['python', 'python3', 'pytest', 'coverage', 'uv', 'poetry', 'pdm'].map((name) => [name, KEEP_HOOK]),
+  ),
   read: readPytest,
   settings: /^(?:\.?pytest\.(?:ini|toml)|conftest\.py|pyproject\.toml|setup\.cfg|tox\.ini)$/,
   detect: detectPytest,
@@ -70,6 +84,9 @@ export const pytest: TestRunner = {
 
 export const unittest: TestRunner = {
   command: /^unittest(?: (?!--version)|$)/,
+  results: fromHook('unittest'),
+  spell: null,
+  shims: null,
   read: readUnittest,
   settings: null,
   detect: null,
@@ -79,6 +96,9 @@ export const unittest: TestRunner = {
 
 export const tox: TestRunner = {
   command: /^tox(?: (?!--version)|$)/,
+  results: null,
+  spell: null,
+  shims: null,
   read: null,
   settings: /^tox\.(?:ini|toml)$/,
   detect: null,

@@ -2,6 +2,9 @@ import { captures, hasFile, sum, type TestRunner } from './runner.ts';
 
 export const rspec: TestRunner = {
   command: /^rspec(?: (?!--version)|$)/,
+  results: null,
+  spell: null,
+  shims: null,
   programs: ['ruby', 'rspec'],
   settings: /^(?:\.rspec(?:-local)?|(?:spec|rails)_helper\.rb)$/,
   variables: null,

@@ -8,6 +8,11 @@ export interface TestRunner {
   readonly command: RegExp;
   /** Null when it prints nothing of its own that omh can count. */
   readonly read: OutputReader | null;
+  /** Each test of a gate that has ended. Null when it did not run or could not be heard; then `read` gets its turn. */
+  readonly results: ((gate: FinishedGate) => readonly ReportedTest[] | null) | null;
+  /** A test's name in a receipt's `failing`, where that is not its id. It matches what `read` gives. */
+  readonly spell: ((test: ReportedTest) => string) | null;
+  readonly shims: Shims | null;
   /** Matches the name of a file that can decide which tests it runs. */
   readonly settings: RegExp | null;
   /** The gate of a project that uses it. Null for a runner that projects start through another, such as `npm test`. */
@@ -17,6 +22,57 @@ export interface TestRunner {
   /** What a gate needs so that it tests the files in `root`, and not another checkout's. */
   readonly variables: ((root: string, inherited: Variables) => Variables | null) | null;
 }
+
+/**
+ * Bash that runs in a gate before the named program does. `$real` is that program, and `$report` is the start of a path
+ * for a report, to which the shim adds `.kind`.
+ */
+export type Shims = Readonly<Record<string, string>>;
+
+export interface TestResult {
+  /** The same for the same test in any worktree and run: file or package, suites and name. A repeat gets `#2`. */
+  readonly id: string;
+  readonly name: string;
+  /** From the repository's root. Null where the runner does not say. */
+  readonly file: string | null;
+  /** `unloadable` stands for a file or package that did not compile, import or get collected. */
+  readonly status: 'passed' | 'failed' | 'skipped' | 'unloadable';
+  /** The failure's first lines, masked. */
+  readonly message?: string;
+}
+
+/** Marks a gate as a re-run for the proof: checkers pass at once, and runners go on after a failure. */
+export interface Focus {
+  /** Runners that can run only these test files do so. Null runs all. */
+  readonly files: readonly string[] | null;
+}
+
+/** A test as a runner gives it. Its file may be absolute, and what stands for a whole file has an empty name. */
+export interface ReportedTest extends Pick<TestResult, 'name' | 'status' | 'message'> {
+  readonly file?: string | null;
+  readonly suites: readonly string[];
+}
+
+export interface FinishedGate {
+  readonly root: string;
+  readonly command: string;
+  readonly output: string;
+  /** When it started, by the clock that stamps files. */
+  readonly since: number;
+  /** The text of each report of this kind that a hook or a shim left. */
+  reports(kind: string): string[];
+  readonly readSource: SourceReader;
+}
+
+/** For a runner whose listener in gate-hooks/ writes its tests as JSON. */
+export const fromHook =
+  <Test extends ReportedTest>(kind: string) =>
+  ({ reports }: FinishedGate): Test[] | null => {
+    const texts = reports(kind);
+    return texts.length > 0 ? texts.flatMap((text) => JSON.parse(text)) : null;
+  };
+
+export const withoutFile = ({ suites, name }: ReportedTest): string => [...suites, name].join(' > ');
 
 export interface DetectedGate {
   readonly gate: string;

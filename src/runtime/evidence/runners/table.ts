@@ -50,12 +50,42 @@ export function detectGate(root: string): DetectedGate | null {
   return RUNNERS.reduce<DetectedGate | null>((found, { detect }) => found ?? detect?.(root) ?? null, null);
 }
 
-/** Counts and failing names from a gate's plain output, added up over every runner that it ran. Nothing is guessed. */
-export function readTestOutput(output: string, readSource: SourceReader): TestReport {
-  const reports = RUNNERS.flatMap(({ read }) => read?.(output, readSource) ?? []);
+/** What Turborepo, pnpm, Lerna, concurrently, Compose or a timestamp puts before each line of a task. */
+const LINE_PREFIX = /^(?:\[[^\]]{1,80}\]|[\w.-]{1,80} +\||[\w@./:#-]{1,120}(?: [\w:-]{1,40})?:|[\d:.TZ-]{8,30})(?: |$)/;
+const MIN_PREFIXED_LINES = 3;
+
+/** The text of each such task, whose lines may have been mixed with another's. */
+function prefixedTexts(output: string): string[] {
+  const tasks = new Map<string, string[]>();
+  for (const line of output.split('\n')) {
+    const [prefix] = LINE_PREFIX.exec(line) ?? [];
+    if (!prefix) continue;
+    const task = prefix.trim().replace(/[\d.TZ-]*\d\d:\d\d[\d:.Z]*/, '');
+    const lines = tasks.get(task) ?? [];
+    lines.push(line.slice(prefix.length));
+    tasks.set(task, lines);
+  }
+  return [...tasks.values()]
+    .filter((lines) => lines.length >= MIN_PREFIXED_LINES)
+    .map((lines) => `${lines.join('\n')}\n`);
+}
+
+export function readText(runners: readonly TestRunner[], output: string, readSource: SourceReader): TestReport[] {
+  const tasks = prefixedTexts(output);
+  return runners.flatMap(
+    ({ read }) => read?.(output, readSource) ?? tasks.flatMap((text) => read?.(text, readSource) ?? []),
+  );
+}
+
+/** The count is unknown if any runner's is. */
+export function addReports(reports: readonly TestReport[]): TestReport {
   const failing = reports.flatMap((report) => report.failing).sort();
   const known = reports.flatMap(({ counts }) => counts ?? []);
   if (known.length === 0 || known.length < reports.length) return { counts: null, failing };
   const total = (key: 'passed' | 'failed' | 'skipped'): number => sum(known.map((counts) => counts[key]));
   return { counts: { passed: total('passed'), failed: total('failed'), skipped: total('skipped') }, failing };
 }
+
+/** Counts and failing names from a gate's plain output, added up over every runner that it ran. Nothing is guessed. */
+export const readTestOutput = (output: string, readSource: SourceReader): TestReport =>
+  addReports(readText(RUNNERS, output, readSource));

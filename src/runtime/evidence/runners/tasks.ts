@@ -1,7 +1,7 @@
 // Tools whose `test` task starts some runner.
 import { manifestsIn, scriptsOf } from '../../system/project/package-scripts.ts';
 import { readProjectFile } from '../../system/project/project-file.ts';
-import { type DetectedGate, hasFile, type TestRunner } from './runner.ts';
+import { type DetectedGate, fromHook, hasFile, type TestRunner } from './runner.ts';
 
 const NODE_INSTALLS = [
   ['pnpm-lock.yaml', 'pnpm test', 'pnpm install --frozen-lockfile'],
@@ -34,6 +34,9 @@ function detectMake(root: string): DetectedGate | null {
 
 export const packageScript: TestRunner = {
   command: /^(?:npm|pnpm|yarn|bun) (?:\S+ ){0,3}(?:t|test\S*|nextest|check)(?: |$)/,
+  results: fromHook('package-script'),
+  spell: null,
+  shims: null,
   read: null,
   settings: /^(?:package\.json|\.npmrc)$/,
   detect: detectScript,
@@ -43,6 +46,9 @@ export const packageScript: TestRunner = {
 
 export const make: TestRunner = {
   command: /^make (?:\S+ ){0,3}(?:t|test\S*|nextest|check)(?: |$)/,
+  results: null,
+  spell: null,
+  shims: null,
   read: null,
   settings: /^(?:GNUm|M|m)akefile$/,
   detect: detectMake,
@@ -52,6 +58,9 @@ export const make: TestRunner = {
 
 export const buildTools: TestRunner = {
   command: /^ctest(?: (?!--version)|$)|^(?:deno|dotnet|mvnw?|gradlew?) (?:\S+ ){0,3}(?:t|test\S*|nextest|check)(?: |$)/,
+  results: null,
+  spell: null,
+  shims: null,
   read: null,
   settings: null,
   detect: null,
