@@ -4,6 +4,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['tests/**/*.test.{ts,tsx}'],
+    exclude: ['tests/toolchains/**', '**/node_modules/**'],
     globalSetup: 'tests/support/global-setup.ts',
     setupFiles: 'tests/support/isolate-environment.ts',
     // Most tests wait on real programs, so it takes more workers than cores to keep the machine busy.

@@ -129,6 +129,17 @@ test('a failure is blamed by id, and the repair prompt leads with it, masked', a
   expect(JSON.stringify(tests)).not.toMatch(/abcdef0123|refused undefined/);
 });
 
+test('a listener that cannot report changes no verdict', async () => {
+  const { gate } = await withRunners({
+    'a.test.js': `${NODE_TEST} it('works', () => {});`,
+    'test_a.py': 'def test_no(): assert 0',
+  });
+  const green = await gate('rm -r "$OMH_REPORTS" && node --test');
+  expect([green.verdict, green.receipt.counts.passed]).toEqual(['passed', 1]);
+  const red = await gate('rm -r "$OMH_REPORTS" && pytest');
+  expect([red.receipt.exitCode, red.statuses]).toEqual([1, { 'test_a.py::test_no': 'failed' }]);
+});
+
 test('a named JUnit file is read only if this gate wrote it', async () => {
   const xml = (inner) => `<testsuite><testcase classname="Sum" name="a &amp; b">${inner}</testcase></testsuite>`;
   const { gate } = await withRunners({

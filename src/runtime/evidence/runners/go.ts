@@ -1,4 +1,14 @@
-import { captures, hasFile, NO_TESTS, type OutputReader, type TestRunner } from './runner.ts';
+import { packagePath } from '../../base/paths.ts';
+import { quoteForShell } from '../../base/text/plain-text.ts';
+import {
+  captures,
+  type FinishedGate,
+  hasFile,
+  NO_TESTS,
+  type OutputReader,
+  type ReportedTest,
+  type TestRunner,
+} from './runner.ts';
 
 /** `go test -json` wraps the text that `-v` prints. */
 function unwrapJson(output: string): string {
@@ -40,11 +50,82 @@ const readGo: OutputReader = (raw) => {
   return { counts: { passed: count('PASS'), failed: count('FAIL'), skipped: count('SKIP') }, failing };
 };
 
+/** Under a focus, the vet that `go test` runs would refuse some broken code before any test could notice it. */
+const SHIM = `verb=$1; [[ $1 == -C ]] && verb=$3
+if [[ -f $OMH_REPORTS/focus.json ]]; then
+  [[ $verb == vet ]] && exit 0
+  if [[ $verb == test ]]; then
+    for word; do shift; [[ $word =~ ^--?failfast$ ]] || set -- "$@" "$word"; done
+    export GOFLAGS="$("$real" env GOFLAGS) -vet=off"
+  fi
+fi
+if [[ $verb == test && ! " $* " =~ \\ --?(c|n|h|help|list|bench|fuzz)[\\ =] ]]; then
+  OMH_REPORTS= exec ${quoteForShell(process.execPath)} ${quoteForShell(packagePath('gate-hooks', 'go-test.cjs'))} "$report.go" "$real" "$@"
+fi`;
+
+interface GoEvent {
+  readonly Action: string;
+  readonly Package?: string;
+  readonly Test?: string;
+  readonly Output?: string;
+  /** The package that a `build-output` is about, which a failed package names in `FailedBuild`. */
+  readonly ImportPath?: string;
+  readonly FailedBuild?: string;
+}
+
+const ENDINGS: Readonly<Record<string, ReportedTest['status']>> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
+
+const textOf = (events: readonly GoEvent[]): string =>
+  events.map(({ Output = '' }) => (/^(?:=== | *--- )/.test(Output) ? '' : Output.trimStart())).join('');
+
+function groupBy(events: readonly GoEvent[], key: 'Package' | 'Test' | 'ImportPath'): Map<string, GoEvent[]> {
+  const groups = new Map<string, GoEvent[]>();
+  for (const event of events) {
+    const name = event[key];
+    if (name && !groups.get(name)?.push(event)) groups.set(name, [event]);
+  }
+  return groups;
+}
+
+function testsOfPackage(name: string, events: readonly GoEvent[], builds: Map<string, GoEvent[]>): ReportedTest[] {
+  const all = [...groupBy(events, 'Test')].map(([path, own]) => {
+    // One that never ended was running when the binary died. With -count, one failure is enough.
+    const endings = own.flatMap(({ Action }) => ENDINGS[Action] ?? []);
+    return { path, own, status: endings.includes('failed') ? 'failed' : (endings[0] ?? 'failed') };
+  });
+  const parentsOf = (status: string): Set<string> =>
+    new Set(all.flatMap((test) => (test.status === status ? test.path.replace(/\/?[^/]*$/, '') : [])));
+  const [withFailed, withPassed, withSkipped] = [parentsOf('failed'), parentsOf('passed'), parentsOf('skipped')];
+  const tests = all.flatMap(({ path, own, status }): ReportedTest[] => {
+    // A test fails with its subtests, and passes even if all of them were skipped.
+    if (withFailed.has(path) || (status === 'passed' && withSkipped.has(path) && !withPassed.has(path))) return [];
+    const [title = '', ...parents] = path.split('/').reverse();
+    const message = status === 'failed' ? textOf(own) : undefined;
+    return [{ suites: [name, ...parents.reverse()], name: title, status, message }];
+  });
+  const failure = events.find(({ Action, Test }) => Action === 'fail' && !Test);
+  if (!failure || tests.some(({ status }) => status === 'failed')) return tests;
+  const message = textOf(builds.get(failure.FailedBuild ?? '') ?? events.filter(({ Test }) => !Test));
+  return [...tests, { suites: [], name, status: tests.length > 0 ? 'failed' : 'unloadable', message }];
+}
+
+function goResults({ reports }: FinishedGate): ReportedTest[] | null {
+  const runs = reports('go');
+  if (runs.length === 0) return null;
+  return runs.flatMap((text) => {
+    const events: GoEvent[] = captures(text, /^(\{.*\})$/gm).map((line) => JSON.parse(line));
+    // Before Go 1.24, a package that does not build is named outside of the events.
+    for (const Package of captures(text, /^FAIL\s+(\S+) \[\w+ failed\]$/gm)) events.push({ Action: 'fail', Package });
+    const builds = groupBy(events, 'ImportPath');
+    return [...groupBy(events, 'Package')].flatMap(([name, own]) => testsOfPackage(name, own, builds));
+  });
+}
+
 export const go: TestRunner = {
   command: /^go (?:\S+ ){0,3}(?:t|test\S*|nextest|check)(?: |$)/,
-  results: null,
-  spell: null,
-  shims: null,
+  results: goResults,
+  spell: ({ suites: [inPackage = '', ...parents], name }) => `${inPackage} ${[...parents, name].join('/')}`.trim(),
+  shims: { go: SHIM },
   read: readGo,
   settings: null,
   // `-v` makes it report every test, which counting needs.

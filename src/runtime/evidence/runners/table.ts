@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
 import { cargo } from './cargo.ts';
+import { ctest } from './ctest.ts';
 import { go } from './go.ts';
 import { ava, jest, mocha, vitest } from './javascript.ts';
+import { gradle, maven } from './jvm.ts';
 import { nodeTest } from './node-test.ts';
 import { pytest, tox, unittest } from './python.ts';
 import { rspec } from './rspec.ts';
@@ -23,6 +25,9 @@ export const RUNNERS: readonly TestRunner[] = [
   ava,
   unittest,
   tox,
+  maven,
+  gradle,
+  ctest,
   buildTools,
 ];
 

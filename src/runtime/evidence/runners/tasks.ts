@@ -57,7 +57,7 @@ export const make: TestRunner = {
 };
 
 export const buildTools: TestRunner = {
-  command: /^ctest(?: (?!--version)|$)|^(?:deno|dotnet|mvnw?|gradlew?) (?:\S+ ){0,3}(?:t|test\S*|nextest|check)(?: |$)/,
+  command: /^(?:deno|dotnet) (?:\S+ ){0,3}(?:t|test\S*|nextest|check)(?: |$)/,
   results: null,
   spell: null,
   shims: null,
