@@ -143,7 +143,7 @@ def tests_in(suite: Any) -> list[Any]:
 
 
 def unittest_cases(result: Any, passed: list[Any]) -> list[dict[str, Any]]:
-    outcomes = [(test, "passed", None) for test in passed]
+    outcomes: list[tuple[Any, str, str | None]] = [(test, "passed", None) for test in passed]
     outcomes += [(test, "skipped", None) for test, _ in result.skipped + result.expectedFailures]
     outcomes += [(test, "failed", "It passed, but is expected to fail.") for test in result.unexpectedSuccesses]
     outcomes += [(test, "failed", trace) for test, trace in result.failures + result.errors]
