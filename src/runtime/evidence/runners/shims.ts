@@ -42,9 +42,9 @@ export function installShims(shims: Shims, path: string): string {
   const scripts = Object.entries(shims)
     .filter(([program]) => locate(program, path))
     .map(([program, body]) => [program, script(bash, program, body)] as const);
-  const folder = statePath(FOLDER, digest(...scripts.flat()).slice(0, 16));
+  const folder = statePath('cache', FOLDER, digest(...scripts.flat()).slice(0, 16));
   if (existsSync(folder)) return folder;
-  makePrivateDir(statePath(FOLDER));
+  makePrivateDir(statePath('cache', FOLDER));
   const draft = mkdtempSync(`${folder}.`);
   try {
     for (const [program, text] of scripts) writeFileSync(join(draft, program), text, { mode: 0o700 });
