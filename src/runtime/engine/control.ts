@@ -2,11 +2,12 @@ import { type Person, requirePerson } from '../base/consent.ts';
 import { InputError, OmhError } from '../base/errors.ts';
 import type { Limits } from '../base/limits.ts';
 import { plainLine } from '../base/text/plain-text.ts';
+import { acceptAsRed } from '../evidence/red-at-base.ts';
 import { ensureDriver } from './driver/launch.ts';
 import type { LandOptions, LandResult } from './landing.ts';
 import { driverPid, standingOf } from './standing.ts';
 import type { RunEvent } from './state/events.ts';
-import { openFlags } from './state/outcome.ts';
+import { excusedTests, openFlags } from './state/outcome.ts';
 import { invalidatedBy, mergeBrokeOff } from './state/reopen.ts';
 import { isSettled, isYes, type NodeState, type RunState } from './state/state.ts';
 import type { StoredRun } from './store.ts';
@@ -30,11 +31,12 @@ export function canAccept(state: RunState): boolean {
 }
 
 /** Starts a planned run, or clears the flags that wait for a person. */
-export function accept(run: StoredRun, _person: Person): void {
+export function accept(run: StoredRun, person: Person): void {
   request(run, (state) => {
     if (!canAccept(state)) {
       throw new OmhError(`Run ${run.id} has nothing to accept: it is ${standingOf(state).status}.`, showFix(run));
     }
+    if (state.accepted && excusedTests(state).length > 0) acceptAsRed(state.spec.repository, excusedTests(state), person);
     return [state.accepted ? { type: 'flags-cleared', flags: openFlags(state) } : { type: 'plan-accepted' }];
   });
 }

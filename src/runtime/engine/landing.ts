@@ -8,10 +8,11 @@ import { gateMerged } from './driver/integrate.ts';
 import { Worktrees } from './driver/worktrees.ts';
 import { branchOf } from './places.ts';
 import { standingOf } from './standing.ts';
-import { openFlags } from './state/outcome.ts';
+import { excusedTests, openFlags } from './state/outcome.ts';
 import type { RunState } from './state/state.ts';
 import type { StoredRun } from './store.ts';
 import { summaryText } from './views/report.ts';
+import { lacksOnlyProof } from './views/waiting.ts';
 
 /** How often the user's branch may move again while the gate runs on it. */
 const MAX_ROUNDS = 3;
@@ -86,7 +87,8 @@ async function landHere(state: RunState, merged: string, options: LandOptions): 
       return { commit, where, text };
     }
     commit = landing.commit;
-    if (options.unverified) continue;
+    // Work that lacks only its proof did pass the gate, and must go on passing it.
+    if (options.unverified && !lacksOnlyProof(state)) continue;
     options.onProgress?.(`${target} has moved since the run began, so the gate runs again on the two together.`);
     await gateAgain(state, commit, target);
   }
@@ -96,10 +98,12 @@ async function landHere(state: RunState, merged: string, options: LandOptions): 
 async function gateAgain(state: RunState, commit: string, target: string): Promise<void> {
   const worktrees = new Worktrees(state, () => {});
   const { signal } = new AbortController();
-  const verdict = await gateMerged(state, new Gates(state, worktrees), commit, signal).finally(() => worktrees.tidy());
-  if (verdict.outcome === 'passed') return;
+  const gates = new Gates(state, worktrees);
+  const verdict = await gateMerged({ state, gates, worktrees, signal }, commit, []).finally(() => worktrees.tidy());
+  const isAccepted = excusedTests(state, verdict.receipts).every((name) => excusedTests(state).includes(name));
+  if (verdict.outcome === 'passed' && isAccepted) return;
   throw new OmhError(
-    `${target} has moved, and the work does not pass the gate together with it. ${verdict.reason}`,
+    `${target} has moved, and the work does not pass the gate together with it. ${verdict.reason ?? 'A test fails that passed in the run.'}`,
     `Nothing was changed. The gate's output is in ${verdict.receipts.at(-1)?.log}.`,
   );
 }

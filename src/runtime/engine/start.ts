@@ -54,8 +54,12 @@ export async function prepareRun(definition: RunDefinition, options: RunOptions)
     return [];
   });
   const settings = await trustedSettings(repository, options, warnings);
-  const mayWrite = !readOnly && definition.nodes.some((node) => isOpenEnded(node) || writersOf(node).length > 0);
+  const writes = definition.nodes.some((node) => isOpenEnded(node) || writersOf(node).length > 0);
+  const mayWrite = !readOnly && (writes || definition.subject !== undefined);
   const workbench = chooseWorkbench(definition, repository, settings, mayWrite);
+  if (definition.subject && !workbench.gate) {
+    throw new InputError(`omh found no way to run the tests of ${repository.root}.`, 'Name the command with --gate.');
+  }
   if (!readOnly) warnings.push(...(await workbenchWarnings(repository, workbench, definition)));
 
   const id = randomBytes(4).toString('hex');
@@ -73,6 +77,10 @@ export async function prepareRun(definition: RunDefinition, options: RunOptions)
     );
   }
 
+  const subject =
+    definition.subject === 'files'
+      ? await snapshotCheckout(repository, { ref: omhRef(id, 'base'), copy: workbench.copy })
+      : definition.subject;
   const spec = {
     format: RUN_FORMAT,
     id,
@@ -88,6 +96,8 @@ export async function prepareRun(definition: RunDefinition, options: RunOptions)
     acceptsPlans: options.acceptsPlans ?? false,
     review: definition.review ?? null,
     serialGates: definition.serialGates ?? settings?.serialGates ?? false,
+    proof: definition.proof,
+    subject,
     warnings,
   };
   const stated = Object.entries({ ...definition.limits }).filter(([, value]) => value !== undefined);
@@ -134,7 +144,7 @@ function chooseWorkbench(
   mayWrite: boolean,
 ): RunCommands {
   const stated = definition.gate ?? settings?.gate ?? null;
-  const gatesItself = definition.nodes.every((node) => !isOpenEnded(node) && writersOf(node).every(gateOf));
+  const gatesItself = !definition.subject && definition.nodes.every((node) => !isOpenEnded(node) && writersOf(node).every(gateOf));
   const detected = mayWrite ? detectGate(root) : null;
   const gate = stated ?? (gatesItself ? null : (detected?.gate ?? null));
   // Whoever wrote a plan and its gate has also said whether it needs a setup.
@@ -143,6 +153,8 @@ function chooseWorkbench(
     gate,
     setup: definition.setup ?? settings?.setup ?? (spelledOut ? null : (detected?.setup ?? null)),
     copy: definition.copy ?? settings?.copy ?? [],
+    junit: definition.junit ?? settings?.junit,
+    changesBehaviour: definition.changesBehaviour,
   };
 }
 

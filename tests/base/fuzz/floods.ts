@@ -44,15 +44,12 @@ export const FLOODS: Record<string, [start: string, piece: string][]> = {
     [' Tests  1 a\n FAIL  ', ' [ a'],
     ['ok a 1s\n=== RUN a\n', '--- PASS: a/b\n'],
   ],
-  'test source': [
-    ['"', '\\"'],
-    ['', '@a\n'],
-    ['', 'use a\n'],
-    ['', 'import (\n'],
-    ['', 'import a\n'],
-    ['', ' '],
-    ['test(', ' '],
-    ['', 'const a\n'],
+  'gate settings': [
+    ['[', 'dependencie'],
+    ['[tool.pytest]', '\n'],
+    ['', '<dependencies>'],
+    ['', 'dependencies {\n'],
+    ['<', 'a.'],
   ],
   placeholders: [
     ['{{', ' '],

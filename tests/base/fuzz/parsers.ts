@@ -9,7 +9,7 @@ import { fillText } from '../../../src/runtime/engine/graph/placeholders.ts';
 import { bindParameters } from '../../../src/runtime/engine/plan/parameters.ts';
 import { findMaskedExit } from '../../../src/runtime/evidence/masked-exit.ts';
 import { readTestOutput } from '../../../src/runtime/evidence/runners/table.ts';
-import { readTestSource } from '../../../src/runtime/evidence/test-edits.ts';
+import { mixSettings } from '../../../src/runtime/evidence/proof/harness.ts';
 import { parseChain } from '../../../src/runtime/models/routing/chain.ts';
 import { slotsIn, whyNotData } from '../../../src/runtime/reflexes/format/template.ts';
 import { commandsInCode } from '../../../src/runtime/system/shell/in-code.ts';
@@ -63,12 +63,14 @@ export function parsers(): Record<string, Parser> {
         .map((name) => fixture(`test-output/${name}`)),
       parse: (text: string) => readTestOutput(text, () => ''),
     },
-    'test source': {
+    'gate settings': {
       samples: [
-        "import a from 'a';\n/* c */\ndescribe('x', () => {\n  it.skip(`y`, () => {}); // z\n});\ndef test_a():\n    '''d'''\n#[test]\nfn a() {}\n",
+        '{"scripts":{"test":"jest"},"jest":{"bail":1}}',
+        '[tool.pytest.ini_options]\naddopts = "-q"\n[dependencies]\na = "1"\nversion = "1"\n',
+        '<project><version>1</version><dependencies></dependencies></project>\ndependencies {\n}\n',
       ],
       parse: (text: string) =>
-        ['a.test.js', 'test_a.py', 'a.rs', 'a_test.go'].map((path) => readTestSource(path, text)),
+        ['package.json', 'pyproject.toml', 'Cargo.toml', 'pom.xml', 'build.gradle'].map((path) => mixSettings(path)?.(text, `${text}x`)),
     },
     placeholders: {
       samples: ['Fix {{ item.a-b }} and {{x}}'],

@@ -8,7 +8,7 @@ import type { RunStatus } from '../../../runtime/engine/state/events.ts';
 import type { RunState } from '../../../runtime/engine/state/state.ts';
 import type { StoredRun } from '../../../runtime/engine/store.ts';
 import { acceptanceText } from '../../../runtime/engine/views/acceptance.ts';
-import { reportText } from '../../../runtime/engine/views/report.ts';
+import { reportText, summaryText } from '../../../runtime/engine/views/report.ts';
 import { runJson } from '../../../runtime/engine/views/run-json.ts';
 import { waitingOf } from '../../../runtime/engine/views/waiting.ts';
 import { untilRest } from '../../../runtime/engine/wait.ts';
@@ -16,7 +16,7 @@ import { progress, report } from '../../output.ts';
 import { ask, canPrompt, choose, confirm } from '../../prompts.ts';
 import { narrate } from './narrate.ts';
 
-type Flags = Partial<Record<'json' | 'yes' | 'detach' | 'dryRun', boolean>>;
+type Flags = Partial<Record<'json' | 'markdown' | 'yes' | 'detach' | 'dryRun', boolean>>;
 
 const MAX_REPORTED_NODES = 100;
 
@@ -33,7 +33,7 @@ const EXIT_CODES: Record<RunStatus, number> = {
 
 export function printRun(state: RunState, flags: Flags, maxNodes?: number): void {
   report(flags, flags.json && runJson(state), () =>
-    reportText(state, { omh: callingChat() ? '/omh' : 'omh', maxNodes }),
+    flags.markdown ? summaryText(state) : reportText(state, { omh: callingChat() ? '/omh' : 'omh', maxNodes }),
   );
 }
 

@@ -2,9 +2,11 @@ import { requirePerson } from '../../../runtime/base/consent.ts';
 import { plainText } from '../../../runtime/base/text/plain-text.ts';
 import { land } from '../../../runtime/engine/control.ts';
 import { runJson } from '../../../runtime/engine/views/run-json.ts';
-import { hasUnlandedWork } from '../../../runtime/engine/views/waiting.ts';
+import { hasUnlandedWork, lacksOnlyProof } from '../../../runtime/engine/views/waiting.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
+import { canPrompt, confirm } from '../../prompts.ts';
+import { describeProof } from '../../../runtime/evidence/proof/proof.ts';
 import { chooseRun } from './choose-run.ts';
 
 export async function run({
@@ -13,6 +15,8 @@ export async function run({
 }: Invocation<Record<'pr' | 'waitCi' | 'unverified', boolean>>): Promise<void> {
   const person = requirePerson('land a run');
   const stored = chooseRun(name, 'has work to land', hasUnlandedWork);
-  const { text, commit } = await land(stored, person, { ...flags, onProgress: progress });
+  const proof = lacksOnlyProof(stored.state) && canPrompt() && !flags.yes && stored.state.integration?.proof;
+  const unverified = flags.unverified || (proof ? await confirm(`${plainText(describeProof(proof))}\nLand it anyway?`, false) : false);
+  const { text, commit } = await land(stored, person, { ...flags, unverified, onProgress: progress });
   report(flags, { ...runJson(stored.state), landedCommit: commit }, () => plainText(text));
 }

@@ -17,7 +17,7 @@ import { type CapFlags, limitsFrom } from './flags.ts';
 import { offerSettings } from './trust.ts';
 
 export type StartFlags = CapFlags &
-  Record<'gate' | 'setup' | 'repoRoot' | 'baseRef', string> &
+  Record<'gate' | 'setup' | 'junit' | 'repoRoot' | 'baseRef', string> &
   Record<'detach' | 'dryRun' | 'snapshot', boolean>;
 
 type Flags = Invocation<StartFlags>['flags'];
@@ -38,7 +38,7 @@ export async function planRun(definition: RunDefinition, flags: Flags): Promise<
   const { gate = definition.gate, setup = definition.setup } = flags;
   const asks = canPrompt() && !flags.yes;
   const created = await prepareRun(
-    { ...definition, gate, setup, limits: { ...definition.limits, ...limitsFrom(flags) } },
+    { ...definition, gate, setup, junit: flags.junit ? [flags.junit] : definition.junit, limits: { ...definition.limits, ...limitsFrom(flags) } },
     {
       cwd: flags.repoRoot ?? process.cwd(),
       channel: callingChat(),

@@ -33,13 +33,13 @@ function describe({ spec, nodes }: RunState, event: RunEvent): string | null {
     case 'settled':
       return event.reason;
     case 'sent-back':
-      return `sent back by the ${event.by}`;
+      return `sent back by the ${event.by === 'gate' || event.by === 'review' ? event.by : 'proof'}`;
     case 'asked':
       return `${event.question.text} (omh answer ${spec.id} ${event.node} …)`;
     case 'integration-started':
-      return 'Merging the lanes.';
+      return spec.subject ? 'Running the gate, then the proof.' : 'Merging the lanes.';
     case 'integrated':
-      return event.integration.reason ?? 'The gate passed on the merged work.';
+      return event.integration.reason ?? `The gate passed on the ${spec.subject ? '' : 'merged '}work.`;
     default:
       return null;
   }

@@ -16,7 +16,9 @@ const MAX_SECONDS = 20;
 const load = createRequire(import.meta.url);
 let started: Promise<void> | undefined;
 
-export async function loadGrammar(name: 'python' | 'go' | 'rust', respellings: readonly Respelling[]): Promise<Parse> {
+export type Grammar = 'python' | 'go' | 'rust' | 'java' | 'javascript' | 'typescript' | 'tsx';
+
+export async function loadGrammar(name: Grammar, respellings: readonly Respelling[]): Promise<Parse> {
   const { Parser, Language }: typeof TreeSitter = load('@vscode/tree-sitter-wasm');
   started ??= Parser.init();
   await started;

@@ -13,6 +13,11 @@ export interface RunDefinition {
   readonly setup?: string;
   readonly copy?: readonly string[];
   readonly serialGates?: boolean;
+  readonly junit?: readonly string[];
+  readonly proof?: 'off';
+  readonly changesBehaviour?: boolean;
+  /** Work that exists and is only to be graded: a commit, or `files` for the checkout as it is. */
+  readonly subject?: string;
   readonly limits?: Partial<Limits>;
   /** Nothing in it may write. It runs on a snapshot of uncommitted work, has no final gate, and exits 0 when done. */
   readonly readOnly?: boolean;

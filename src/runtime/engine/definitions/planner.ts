@@ -25,6 +25,7 @@ export const PLAN_FORMAT = `Answer with one plan, as JSON in a fenced block:
   {"id": "reference", "run": "a bash command", "writes": ["docs/api.md"], "needs": ["limiter"]}]}
 - A node has a prompt (for an agent that sees nothing but that prompt and the repository) or a run (no model, no cost).
 - writes: globs from the repository root, of all that the node may change. Without writes it is read-only.
+- The gate must notice the work: omh checks that a test fails without it. So a node that changes code also writes its tests. Add "changesBehaviour": true to the plan if the goal changes what existing tests expect.
 - Nodes run in parallel, each in its own worktree, unless their writes overlap or needs orders them.
 - A node starts on the work of its needs, and is given their output.
 - Optional: a node's own gate and its category (${CATEGORIES.join(', ')}); the plan's setup, run in each new worktree.
@@ -58,9 +59,9 @@ export const adoptPlan: Expander = (input) => {
   const [answer] = input.results.values();
   if (answer?.status !== 'succeeded') return { fail: `the planner failed: ${answer?.error}` };
   try {
-    const { nodes, gate, setup, copy } = planIn(answer.output, input);
+    const { nodes, gate, setup, copy, junit, changesBehaviour } = planIn(answer.output, input);
     const artifacts = { 'plan.txt': answer.output };
-    return { nodes, propose: { gate, setup, copy }, artifacts };
+    return { nodes, propose: { gate, setup, copy, junit, changesBehaviour }, artifacts };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     if (corrections >= MAX_CORRECTIONS) return { fail: `the planner gave no valid plan: ${error.message}` };
@@ -76,6 +77,7 @@ export function planIn(answer: string, { ids }: Pick<ExpanderInput, 'ids'>): Pla
   const plan = parsePlan(candidates.find((text) => /\bnodes\b/.test(text)) ?? answer, 'plan', {
     calls: DEFAULT_LIMITS.calls,
   });
+  if (plan.proof) throw new InputError('Only the user can turn the proof off.', 'Leave `proof` out.');
   const problem = findGraphProblem(plan.nodes, ids);
   if (problem) throw plan.locate(problem);
   return plan;

@@ -47,14 +47,16 @@ function background({ spec, capabilities }: RunState, node: AgentNode): (string 
   ];
 }
 
-function rules({ workbench }: RunState, node: AgentNode): string | null {
+function rules({ workbench, spec }: RunState, node: AgentNode): string | null {
   const writes = writesOf(node);
   if (writes.length === 0) return node.tools === false ? null : 'You can read this repository, and change nothing.';
   const gate = node.gate ?? workbench.gate;
   return [
     `You are in a git worktree of your own. Change only files that match: ${writes.join(', ')}.`,
     'omh commits your work. A server of yours must use $PORT.',
-    gate && `omh then runs \`${gate}\` itself. Do not weaken tests to pass it: that is detected.`,
+    gate && `omh then runs \`${gate}\` itself.`,
+    gate && !spec.proof && 'It also runs the old tests on your code, and checks that a test fails without your change. When you fix a bug, write the failing test first.',
+    'If the task cannot be done honestly, stop, and begin your answer with "This cannot be done as asked, because". A person then decides.',
   ]
     .filter(Boolean)
     .join(' ');

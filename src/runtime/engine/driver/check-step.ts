@@ -15,7 +15,8 @@ export async function checkStep({ state, worktrees, gates, signal }: Step, each:
   const isLane = node.kind !== 'gate';
   // A gate that was cut short may have left anything behind.
   const worktree = await worktrees.open(each, signal, each.unfinished ? 'committed' : 'kept');
-  const receipt = await gates.run(each.key, worktree, call, { reuse: isLane });
+  const seen = await gates.run(each.key, worktree, call, { reuse: isLane });
+  const receipt = isLane ? await gates.excuse(seen, call, [each]) : seen;
   if (receipt.ending === 'aborted') return { type: 'step-stopped', node: id };
   const verdict = await gates.judge(receipt, work?.commit ?? each.from ?? state.spec.base);
 

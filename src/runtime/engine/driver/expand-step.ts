@@ -10,7 +10,7 @@ import type { ExpanderInput, Expansion, MergedWork, PastResult, RunCommands } fr
 import { commandsOf, type GraphNode, isLane } from '../graph/node.ts';
 import { reach } from '../graph/walk.ts';
 import { artifactPath } from '../places.ts';
-import type { ExpansionRecord, RunEvent, StepEnd } from '../state/events.ts';
+import type { ExpansionRecord, Integration, RunEvent, StepEnd } from '../state/events.ts';
 import { lineageOf, waitingFor } from '../state/relations.ts';
 import type { NodeState, RunState } from '../state/state.ts';
 import { RUN_STREAM_PREFIX } from '../store.ts';
@@ -29,7 +29,7 @@ export async function expandStep(step: Step, each: NodeState): Promise<StepEnd> 
   const expansion = await expander(await gatherInput(step, each, node.params));
   const { nodes = [], result, fail, blame, keep, drop, value, output, artifacts = {} } = expansion;
   checkAddition(state, each, expansion);
-  const proposed = expansion.propose && fillWorkbench(state.workbench, expansion.propose);
+  const proposed = expansion.propose && fillWorkbench(state, expansion.propose);
   const concerns = await findConcerns(state, expansion, proposed);
 
   const { admit, probeOwners } = await import('../admit.ts');
@@ -85,20 +85,21 @@ async function gatherInput({ log, state, worktrees }: Step, each: NodeState, par
     workbench,
     results: new Map(each.needs.map((need) => [need.id, resultOf(state, need)])),
     ids: new Set(state.nodes.keys()),
-    merged: reviewing ? await mergedWork(state, commit, integration.receipts) : null,
+    merged: reviewing ? await mergedWork(state, commit, integration) : null,
     diffOf: (id) => readPatch(spec.repository, state.nodes.get(id)),
     readFile: (path, at = commit) => readCommitted(spec.repository, at, path),
     recall: recaller(log, state),
   };
 }
 
-async function mergedWork(state: RunState, commit: string, receipts: MergedWork['receipts']): Promise<MergedWork> {
+async function mergedWork(state: RunState, commit: string, { receipts, proof }: Integration): Promise<MergedWork> {
   const lanes = [...state.nodes.values()].filter(
     ({ node, stage, kept }) => isLane(node) && !node.internal && stage === 'succeeded' && kept,
   );
   return {
     diff: await patchBetween(state.spec.repository, state.spec.base, commit),
     receipts,
+    proof: proof ?? null,
     lanes: new Map(lanes.map((lane) => [lane.id, resultOf(state, lane)])),
   };
 }
@@ -136,11 +137,14 @@ function checkAddition(state: RunState, each: NodeState, { nodes = [], result }:
 }
 
 /** What the user, their settings or detection chose is never replaced by a proposal. */
-function fillWorkbench(current: RunCommands, proposed: Partial<RunCommands>): RunCommands {
+function fillWorkbench({ workbench: current, spec }: RunState, proposed: Partial<RunCommands>): RunCommands {
   return {
     gate: current.gate ?? proposed.gate ?? null,
     setup: current.setup ?? proposed.setup ?? null,
     copy: current.copy.length > 0 ? current.copy : (proposed.copy ?? []),
+    junit: current.junit ?? proposed.junit,
+    // A model's word counts only once a person has seen it.
+    changesBehaviour: current.changesBehaviour || (!spec.acceptsPlans && proposed.changesBehaviour) || undefined,
   };
 }
 

@@ -1,12 +1,13 @@
 import { isDiskFull } from '../../base/errors.ts';
-import { runGate } from '../../evidence/gate.ts';
-import { judgeReceipt, type Receipt } from '../../evidence/receipt.ts';
+import { type GateRequest, runGate } from '../../evidence/gate.ts';
+import { compareWithBase, judgeReceipt, type Receipt } from '../../evidence/receipt.ts';
 import { treeOf } from '../../system/git/commits.ts';
 import type { Worktree } from '../../system/git/worktree.ts';
 import type { Variables } from '../../system/processes/environment.ts';
 import { runPath } from '../places.ts';
 import type { Verdict } from '../state/events.ts';
-import type { RunState } from '../state/state.ts';
+import type { NodeState, RunState } from '../state/state.ts';
+import { aimedAt } from './gate-failure.ts';
 import type { Worktrees } from './worktrees.ts';
 
 export interface GateCall {
@@ -25,12 +26,16 @@ export class Gates {
   ) {}
 
   /** Only a pass of this run is reused: a red result may be flaky, and a gate node may be a measurement. */
-  async run(
-    key: string,
-    worktree: Worktree,
-    { command, signal, vars }: GateCall,
-    { reuse = true } = {},
-  ): Promise<Receipt> {
+  run(key: string, worktree: Worktree, call: GateCall, { reuse = true } = {}): Promise<Receipt> {
+    return this.start(key, worktree, call, { scope: runPath(this.state.spec.id), reuse });
+  }
+
+  /** For the proof, whose runs are no passes to keep. */
+  rerun(key: string, worktree: Worktree, call: GateCall, how: Pick<GateRequest, 'focus' | 'timeoutMs'>): Promise<Receipt> {
+    return this.start(key, worktree, call, how);
+  }
+
+  private async start(key: string, worktree: Worktree, { command, signal, vars }: GateCall, how: Partial<GateRequest>): Promise<Receipt> {
     const { spec, workbench } = this.state;
     return runGate({
       command,
@@ -39,10 +44,10 @@ export class Gates {
       variables: { ...vars, ...(await this.worktrees.portOf(key)) },
       logPath: runPath(spec.id, 'gates', `${key}-${Date.now().toString(36)}.log`),
       setup: workbench.setup,
+      junit: workbench.junit,
       serial: spec.serialGates,
-      scope: runPath(spec.id),
-      reuse,
       onStart: this.worktrees.track,
+      ...how,
     });
   }
 
@@ -62,9 +67,20 @@ export class Gates {
     return null;
   }
 
+  /** Names the failures in the receipt as excused, if each was red at the base too and no lane was to mend it. */
+  async excuse(receipt: Receipt, call: GateCall, lanes: readonly NodeState[]): Promise<Receipt> {
+    if (receipt.ending !== 'exited' || receipt.failing.length === 0 || !receipt.counts?.passed) return receipt;
+    const base = await this.atBase(call);
+    if (!base || compareWithBase(receipt, base).kind !== 'already-failing') return receipt;
+    const wasGoal = lanes.some((each) => aimedAt(each, receipt, base));
+    return wasGoal ? receipt : { ...receipt, excused: receipt.failing };
+  }
+
   /** A receipt proves something of a commit only if it was made on exactly that commit's tree. */
   async judge(receipt: Receipt, commit: string): Promise<Verdict> {
-    const { kind, reason } = judgeReceipt(receipt);
+    const { counts, excused } = receipt;
+    const rest = excused && { exitCode: 0, failing: [], counts: counts && { ...counts, failed: 0 } };
+    const { kind, reason } = judgeReceipt({ ...receipt, ...rest });
     const receipts = [receipt];
     if (kind === 'failed' || kind === 'timeout' || kind === 'aborted') return { outcome: 'failed', reason, receipts };
     if (kind !== 'passed') return { outcome: 'unproven', reason, receipts };

@@ -1,47 +1,44 @@
 import { describeError, isDiskFull } from '../../base/errors.ts';
-import { fallingCount } from '../../evidence/baseline.ts';
+import { listNames } from '../../base/text/words.ts';
 import type { Receipt } from '../../evidence/receipt.ts';
-import { mayRunTests } from '../../evidence/runners/table.ts';
-import { findWeakenedTests } from '../../evidence/weakened-tests.ts';
+import { acceptedAsRed } from '../../evidence/red-at-base.ts';
 import { setBranch } from '../../system/git/refs.ts';
 import { resolveCommit } from '../../system/git/repository.ts';
 import { gateOf, isLane, writesOf } from '../graph/node.ts';
 import { branchOf } from '../places.ts';
 import type { Integration, RunEvent, Verdict } from '../state/events.ts';
-import { failuresOf } from '../state/outcome.ts';
+import { excusedTests, failuresOf } from '../state/outcome.ts';
 import { mergedLanes } from '../state/relations.ts';
 import type { NodeState, RunState } from '../state/state.ts';
 import { RUN_STREAM_PREFIX } from '../store.ts';
 import { assignBlame } from './blame.ts';
-import type { GateCall, Gates } from './gates.ts';
+import type { GateCall } from './gates.ts';
+import type { GatedWork } from './prove-merged.ts';
 import type { Step } from './step.ts';
 
-/** Merges the lanes that succeeded into the run's branch, and gates the result. */
+/** Merges the lanes that succeeded into the run's branch, then gates and proves the result. */
 export async function integrate(step: Step): Promise<Integration> {
-  const { state, worktrees, gates, signal } = step;
+  const { state, worktrees, signal } = step;
   const lanes = mergedLanes(state);
   let merged = { commit: null as string | null, lanes: lanes.map(({ id }) => id), flags: [], blame: null, remarks: [] };
   try {
-    const commit = await worktrees.merged(lanes);
+    const commit = state.spec.subject ?? (await worktrees.merged(lanes));
     if (lanes.length > 0) await moveBranch(step, commit);
     merged = { ...merged, commit };
     if (lanes.length === 0 && failuresOf(state).length > 0) return { ...merged, ...unproven('No lane left any work.') };
 
-    const [verdict, weakened] = await Promise.all([
-      gateMerged(state, gates, commit, signal),
-      weakenedInMerge(state, lanes, commit),
-    ]);
-    const last = verdict.receipts.at(-1);
-    if (verdict.outcome === 'failed' && last && !signal.aborted) {
-      return {
-        ...merged,
-        ...verdict,
-        flags: weakened,
-        ...(await assignBlame(step, lanes, last, verdict.reason ?? '')),
-      };
+    const gated = await gateMerged(step, commit, lanes, async (work) => {
+      if (failuresOf(state).length > 0) return {};
+      const { findFlaky, proveMerged } = await import('./prove-merged.ts');
+      if (state.spec.proof !== 'off') return proveMerged(step, work);
+      findFlaky(step, work.receipts);
+      return {};
+    });
+    const last = gated.receipts.at(-1);
+    if (gated.outcome === 'failed' && last && !signal.aborted) {
+      return { ...merged, ...gated, ...(await assignBlame(step, lanes, last, gated.reason ?? '')) };
     }
-    const counted = commit === state.spec.base || signal.aborted ? [] : verdict.receipts;
-    return { ...merged, ...verdict, flags: [...weakened, ...(await fallingCounts(step, counted))] };
+    return { ...merged, ...gated, flags: [...(gated.flags ?? []), ...flagRedAtBase(state, gated.receipts)] };
   } catch (error) {
     if (isDiskFull(error)) throw error;
     return { ...merged, outcome: 'failed', reason: describeError(error), receipts: [] };
@@ -80,38 +77,37 @@ function finalGates(state: RunState): Omit<GateCall, 'signal'>[] {
   return [...new Map(calls.map((call) => [JSON.stringify(call), call])).values()];
 }
 
-export async function gateMerged(state: RunState, gates: Gates, commit: string, signal: AbortSignal): Promise<Verdict> {
-  const calls = finalGates(state);
-  if (calls.length === 0) return unproven('No gate is configured, so nothing checked the merged work.');
-  const receipts: Receipt[] = [];
-  for (const call of calls) {
-    const receipt = await gates.at(commit, { ...call, signal });
-    const verdict = await gates.judge(receipt, commit);
-    receipts.push(receipt);
-    if (verdict.outcome !== 'passed') return { ...verdict, receipts };
-  }
-  return { outcome: 'passed', reason: null, receipts };
+/**
+ * Runs the final gates in a new tree, which holds only what will land and what set-up makes. A lane's pass is never
+ * taken for theirs: it may rest on something that no commit holds. If they pass, `then` gets the tree while it is warm.
+ */
+export function gateMerged(
+  { state, gates, worktrees, signal }: Pick<Step, 'state' | 'gates' | 'worktrees' | 'signal'>,
+  commit: string,
+  lanes: readonly NodeState[],
+  then?: (work: GatedWork) => Promise<Partial<Integration>>,
+): Promise<Verdict & Partial<Integration>> {
+  const calls = finalGates(state).map((call) => ({ ...call, signal }));
+  if (calls.length === 0) return Promise.resolve(unproven('No gate is configured, so nothing checked the merged work.'));
+  return worktrees.borrow(commit, signal, async (key, worktree) => {
+    const receipts: Receipt[] = [];
+    for (const call of calls) {
+      const receipt = await gates.excuse(await gates.run(key, worktree, call, { reuse: false }), call, lanes);
+      const verdict = await gates.judge(receipt, commit);
+      receipts.push(receipt);
+      if (verdict.outcome !== 'passed') return { ...verdict, receipts };
+    }
+    return { outcome: 'passed', reason: null, receipts, ...(await then?.({ key, worktree, commit, calls, receipts, lanes })) };
+  });
 }
 
-/** What the lanes together did to the tests, beyond what was found of each. */
-async function weakenedInMerge(state: RunState, lanes: readonly NodeState[], to: string): Promise<string[]> {
-  const { repository, base: from } = state.spec;
-  if (to === from) return [];
-  const gates = finalGates(state).map(({ command }) => command);
-  const known = new Set(lanes.flatMap(({ work }) => work?.flags ?? []));
-  const found = await findWeakenedTests(repository, { from, to, gates });
-  return found.map(({ reason }) => reason).filter((reason) => !known.has(reason));
-}
-
-async function fallingCounts({ gates, signal }: Step, receipts: readonly Receipt[]): Promise<string[]> {
-  const flags: string[] = [];
-  // When a runner prints no count, code may have ended it early. A plain script is spared its run at base.
-  for (const receipt of receipts.filter(({ counts, command }) => counts || mayRunTests(command))) {
-    const base = await gates.atBase({ command: receipt.command, signal });
-    const flag = base && fallingCount(receipt, base);
-    if (flag) flags.push(flag);
-  }
-  return flags;
+/** The person is asked once for each such test in a project. */
+function flagRedAtBase(state: RunState, receipts: readonly Receipt[]): string[] {
+  const excused = excusedTests(state, receipts);
+  const accepted = excused.length > 0 ? acceptedAsRed(state.spec.repository) : [];
+  const names = excused.filter((name) => !accepted.includes(name));
+  const flag = `Tests already failing at base still fail: ${listNames(names, 20)}. If you accept, omh lets them through in this project for as long as they fail at a run's base.`;
+  return names.length > 0 ? [flag] : [];
 }
 
 function unproven(reason: string): Verdict {

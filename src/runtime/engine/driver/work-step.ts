@@ -1,10 +1,9 @@
-import { findWeakenedTests } from '../../evidence/weakened-tests.ts';
 import { changedFiles, touchedPaths } from '../../system/git/changes.ts';
 import { omhRef } from '../../system/git/refs.ts';
 import { scopeViolations } from '../../system/git/scopes.ts';
 import { commitWork } from '../../system/git/work.ts';
 import { runCommand } from '../../system/processes/run-command.ts';
-import { type CommandNode, gateOf, isLane, writesOf } from '../graph/node.ts';
+import { type CommandNode, isLane, writesOf } from '../graph/node.ts';
 import { nodeFile } from '../places.ts';
 import type { StepEnd, Work } from '../state/events.ts';
 import type { NodeState } from '../state/state.ts';
@@ -12,6 +11,9 @@ import { inputsOf, lastLines, saveOutput, writeRunFile } from './outputs.ts';
 import type { Attempt, Step } from './step.ts';
 
 const LISTED_VIOLATIONS = 5;
+/** The way out that every lane which writes is told of. */
+const OBJECTION = /^[\s*_"“>#-]*((?:this|it) (?:cannot|can't|can not) be done as asked\b[\s\S]*)/im;
+const MAX_OBJECTION = 2000;
 
 /** One attempt of a lane. Whatever the lane says of itself, its work is what git shows afterwards. */
 export async function workStep(step: Step, each: NodeState): Promise<StepEnd> {
@@ -35,6 +37,8 @@ export async function workStep(step: Step, each: NodeState): Promise<StepEnd> {
     const feedback = `${reason} Put those files back as they were, and finish within your scope.`;
     return { ...failed, reason, feedback: writes.length > 0 ? feedback : undefined };
   }
+  const objection = node.kind === 'agent' && writes.length > 0 && OBJECTION.exec(attempt.output)?.[1];
+  if (objection) return { type: 'objected', node: id, reason: objection.trim().slice(0, MAX_OBJECTION), work };
   if (node.kind === 'agent' && writes.length > 0 && work.files.length === 0) {
     const refused = attempt.denied?.length ? ` (refused: ${attempt.denied.join('; ').slice(0, 300)})` : '';
     return { ...failed, reason: `it was to write and changed nothing${refused}${lastLines(preview)}` };
@@ -86,10 +90,5 @@ async function collectWork(
   const touched = new Set([...touchedPaths(changes), ...(each.work?.files ?? [])]);
   const since = each.start && each.start !== from ? await changedFiles(repository, each.start, commit) : changes;
   const own = since.filter(({ path }) => touched.has(path));
-  const gates = [state.workbench.gate, gateOf(each.node)].filter((gate) => gate !== null);
-  // New files alone are looked at with the merged work, unless the lane's own gate is about to vouch for them.
-  const suspect = own.some(({ kind }) => kind !== 'added' || gateOf(each.node));
-  const weakened = suspect ? await findWeakenedTests(repository, { from: each.start ?? from, to: commit, gates }) : [];
-  const flags = weakened.filter(({ path }) => touched.has(path)).map(({ reason }) => reason);
-  return { work: { from, commit, files: touchedPaths(own), flags, preview }, violations };
+  return { work: { from, commit, files: touchedPaths(own), flags: [], preview }, violations };
 }

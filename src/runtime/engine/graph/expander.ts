@@ -1,3 +1,4 @@
+import type { Proof } from '../../evidence/proof/proof.ts';
 import type { Receipt } from '../../evidence/receipt.ts';
 import type { Term } from '../../knowledge/memory/terms.ts';
 import type { GraphNode } from './node.ts';
@@ -40,11 +41,16 @@ export interface RunCommands {
   readonly gate: string | null;
   readonly setup: string | null;
   readonly copy: readonly string[];
+  /** Globs of the JUnit files that the gate writes. */
+  readonly junit?: readonly string[];
+  /** The person expects old tests to change with the behaviour, and is not asked about that. */
+  readonly changesBehaviour?: boolean;
 }
 
 export interface MergedWork {
   readonly diff: string;
   readonly receipts: readonly Receipt[];
+  readonly proof: Proof | null;
   /** The plan's lanes that succeeded and were kept. */
   readonly lanes: ReadonlyMap<string, NodeResult>;
 }

@@ -41,6 +41,12 @@ export const planSchema = withoutBlanks(
     gate: text.optional().describe('Runs on the merged result.'),
     setup: text.optional().describe('Runs in each new worktree.'),
     copy: listOf(text).optional().describe('Ignored files that lanes need.'),
+    junit: listOf(text).optional().describe('JUnit files that the gate writes, for a runner that omh does not know.'),
+    proof: z
+      .preprocess((value) => (value === false ? 'off' : value), z.literal('off', 'can only be off'))
+      .optional()
+      .describe('With off, the gate alone decides.'),
+    changesBehaviour: z.boolean().optional().describe('Old tests are expected to change with the behaviour.'),
     serialGates: z.boolean().optional().describe('Runs gates one at a time.'),
     limits: withoutBlanks(limitsSchema).optional(),
     nodes: z

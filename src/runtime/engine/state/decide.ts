@@ -77,6 +77,10 @@ function withoutRunning(each: NodeState): Decision[] | null {
   }
   if (each.parent && lineageOf(each).some(({ concern }) => concern)) return [];
   if (each.concern) return seekApproval(each, each.concern);
+  if (each.objection !== null) {
+    const question = { id: 'objection', kind: 'question', text: each.objection } as const;
+    return each.questions.length > 0 ? [] : [{ type: 'asked', node, question }];
+  }
   if (each.node.kind !== 'ask') return null;
   if (each.answer !== null) return [{ type: 'settled', node, stage: 'succeeded', reason: null }];
   if (each.questions.length > 0) return [];
@@ -131,6 +135,11 @@ function concludeRun(state: RunState, now: number): Decision | null {
     const culprit = state.nodes.get(integration.blame?.node ?? '');
     if (!integration.blame || culprit?.node.kind !== 'agent' || culprit.repairs >= state.limits.repairs) return null;
     return { type: 'sent-back', node: culprit.id, feedback: integration.blame.feedback, by: 'gate' };
+  }
+
+  const { request } = integration;
+  if (request && !state.proofRequests.has(request.why)) {
+    return { type: 'sent-back', node: request.node, feedback: request.feedback, by: request.why };
   }
 
   if (!spec.review) return null;

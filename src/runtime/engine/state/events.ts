@@ -1,6 +1,7 @@
 import type { Capabilities, Workplace } from '../../agents/agent.ts';
 import type { Limits } from '../../base/limits.ts';
 import type { Cost, Usage } from '../../base/usage.ts';
+import type { Proof } from '../../evidence/proof/proof.ts';
 import type { Receipt } from '../../evidence/receipt.ts';
 import type { Owner } from '../../models/owners.ts';
 import type { ChainRoute, Route } from '../../models/routing/chain.ts';
@@ -42,6 +43,10 @@ export interface RunSpec {
   readonly review: { readonly expander: string; readonly params?: unknown } | null;
   /** Gates run one at a time, for suites that share a port or a database. */
   readonly serialGates: boolean;
+  /** The gate alone decides. */
+  readonly proof?: 'off';
+  /** The commit to grade, in a run that has no lanes. */
+  readonly subject?: string;
   readonly warnings: readonly string[];
 }
 
@@ -79,7 +84,7 @@ export interface Work {
   readonly from: string;
   readonly commit: string;
   readonly files: readonly string[];
-  /** What needs a person's eye, such as a weakened test. */
+  /** What needs a person's eye. Only runs of 0.1.0 have any here: the proof flags the merged work. */
   readonly flags: readonly string[];
   readonly preview: string;
 }
@@ -97,6 +102,9 @@ export interface Verdict {
   readonly receipts: readonly Receipt[];
 }
 
+/** A `test` for code that nothing checks, or the `harness` as it was. */
+export type ProofRequest = 'test' | 'harness';
+
 export interface Integration extends Verdict {
   /** The tip of the run's branch; null when nothing could be merged. */
   readonly commit: string | null;
@@ -105,6 +113,10 @@ export interface Integration extends Verdict {
   readonly flags: readonly string[];
   /** The lane that caused the failure, and what to tell it. */
   readonly blame: { readonly node: string; readonly feedback: string } | null;
+  /** Once the gate has passed. Runs of 0.1.0 have none. */
+  readonly proof?: Proof;
+  /** What the proof would have an agent put right. Each kind is asked once in a run, and uses no repair. */
+  readonly request?: { readonly node: string; readonly why: ProofRequest; readonly feedback: string };
   /** What the failure means for single lanes, as pairs of id and remark. */
   readonly remarks: readonly (readonly [string, string])[];
 }
@@ -147,7 +159,7 @@ export type Decision =
     }
   | { readonly type: 'integration-started' }
   | { readonly type: 'integration-stop-requested' }
-  | { readonly type: 'sent-back'; readonly node: string; readonly feedback: string; readonly by: 'gate' | 'review' }
+  | { readonly type: 'sent-back'; readonly node: string; readonly feedback: string; readonly by: 'gate' | 'review' | ProofRequest }
   | { readonly type: 'replanned'; readonly node: string; readonly feedback: string }
   | { readonly type: 'review-started'; readonly placement: Placement }
   | { readonly type: 'driver-left'; readonly status: RunStatus; readonly reason: string | null };
@@ -155,6 +167,8 @@ export type Decision =
 /** How a step ended. */
 export type StepEnd =
   | { readonly type: 'work-finished'; readonly node: string; readonly work: Work; readonly heard: number }
+  /** The agent says that the task cannot be done as asked. That is a question for the person. */
+  | { readonly type: 'objected'; readonly node: string; readonly reason: string; readonly work: Work }
   | { readonly type: 'check-finished'; readonly node: string; readonly verdict: Verdict }
   | { readonly type: 'expanded'; readonly node: string; readonly expansion: ExpansionRecord }
   | {

@@ -1,3 +1,4 @@
+import { verifies } from '../../evidence/proof/proof.ts';
 import { writesOf } from '../graph/node.ts';
 import type { Evidence } from '../lane-row.ts';
 import { capOn, describeCap, timeLeftMs } from './caps.ts';
@@ -32,6 +33,12 @@ export function openFlagsOf(state: RunState, each: NodeState): string[] {
 export function openFlags(state: RunState): string[] {
   const ofMerge = (state.integration?.flags ?? []).filter((flag) => !state.clearedFlags.has(flag));
   return [...new Set([...[...state.nodes.values()].flatMap((each) => openFlagsOf(state, each)), ...ofMerge])];
+}
+
+/** The tests that were red at the base, are still red, and were let through for that. */
+export function excusedTests({ nodes, integration }: RunState, final = integration?.receipts ?? []): string[] {
+  const own = [...nodes.values()].flatMap(({ verdict, kept }) => (kept && verdict?.receipts) || []);
+  return [...new Set([...final, ...own].flatMap(({ excused = [] }) => excused))];
 }
 
 /** The cap that holds a node whose turn has come. */
@@ -82,6 +89,7 @@ function finalStatus(state: RunState): Standing {
 /** Whether omh saw a gate pass on a tree that holds this node's work. */
 export function wasVerified({ integration }: RunState, each: NodeState): boolean {
   if (each.stage !== 'succeeded') return false;
+  if (integration?.proof && !verifies(integration.proof) && each.work?.files.length) return false;
   if (each.verdict) return each.verdict.outcome === 'passed';
   if (integration?.outcome !== 'passed') return false;
   return writesOf(each.node).length > 0 ? each.kept : !each.node.internal;

@@ -75,6 +75,7 @@ function begin({ spec, workbench, limits, nodes, capabilities }: RunCreated, at:
     integration: null,
     review: null,
     reviewRepairs: 0,
+    proofRequests: new Set(),
     clearedFlags: new Set(),
     busy: new Set(),
     activeMs: 0,
@@ -177,6 +178,10 @@ function applyToNode(state: RunState, each: NodeState, event: NodeEvent): void {
       if (each.takeover && !each.takeover.workplace) each.stage = 'pending';
       else each.takeover = null;
       break;
+    case 'objected':
+      endStep(each, 'pending');
+      Object.assign(each, { work: event.work, objection: event.reason, feedback: null });
+      break;
     case 'check-finished':
       endStep(each, 'succeeded');
       each.checks = ALL_CHECKS;
@@ -212,7 +217,8 @@ function applyToNode(state: RunState, each: NodeState, event: NodeEvent): void {
       break;
     case 'sent-back':
       if (event.by === 'review') state.reviewRepairs++;
-      else each.repairs++;
+      else if (event.by === 'gate') each.repairs++;
+      else state.proofRequests.add(event.by);
       sendBack(state, each, event.feedback);
       break;
     case 'replanned':
@@ -223,7 +229,8 @@ function applyToNode(state: RunState, each: NodeState, event: NodeEvent): void {
       retry(state, each, event.feedback);
       break;
     case 'steered':
-      each.messages.push(event.text);
+      if (each.objection !== null) answerObjection(each, event.text);
+      else each.messages.push(event.text);
       each.remark = MESSAGE_QUEUED;
       break;
     case 'taken-over':
@@ -248,7 +255,8 @@ function applyToNode(state: RunState, each: NodeState, event: NodeEvent): void {
     case 'answered': {
       const kind = each.questions.find(({ id }) => id === event.question)?.kind;
       each.questions = each.questions.filter(({ id }) => id !== event.question);
-      if (kind === 'command' && isYes(event.text)) each.concern = null;
+      if (each.objection !== null) answerObjection(each, event.text);
+      else if (kind === 'command' && isYes(event.text)) each.concern = null;
       else if (kind === 'command' || kind === 'question') each.answer = event.text;
       break;
     }
@@ -277,6 +285,11 @@ function applyToNode(state: RunState, each: NodeState, event: NodeEvent): void {
       each.remark = event.remark;
       break;
   }
+}
+
+function answerObjection(each: NodeState, answer: string): void {
+  each.messages.push(`You said: "${each.objection}" The answer to that: ${answer}`);
+  Object.assign(each, { objection: null, questions: [] });
 }
 
 function endStep(each: NodeState, stage: NodeState['stage']): void {

@@ -12,6 +12,7 @@ import type {
   Integration,
   Placement,
   PlannedRoute,
+  ProofRequest,
   Question,
   RunSpec,
   RunStatus,
@@ -58,6 +59,8 @@ export interface Progress {
   expansion: ExpansionRecord | null;
   questions: Question[];
   answer: string | null;
+  /** Why its agent says that the task cannot be done, until the person has answered that. */
+  objection: string | null;
   remark: string | null;
   takeover: Takeover | null;
   /** When the usage limit that it waits for lifts. */
@@ -110,6 +113,8 @@ export interface RunState {
   /** The review of the present integration. */
   review: NodeState | null;
   reviewRepairs: number;
+  /** What the proof has asked of an agent already. */
+  proofRequests: Set<ProofRequest>;
   clearedFlags: Set<string>;
   /** The nodes that are working or checking. */
   busy: Set<NodeState>;
@@ -148,6 +153,7 @@ export function freshProgress(): Progress {
     expansion: null,
     questions: [],
     answer: null,
+    objection: null,
     remark: null,
     takeover: null,
     parkedUntil: null,

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { plainLine, plainText } from '../../base/text/plain-text.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
 import { listNames } from '../../base/text/words.ts';
+import { describeProof } from '../../evidence/proof/proof.ts';
 import { describeCounts, type Receipt } from '../../evidence/receipt.ts';
 import { describeSpend } from '../../models/cost/describe-spend.ts';
 import { branchOf, nodeFile, worktreePath } from '../places.ts';
@@ -15,7 +16,7 @@ import { acceptanceText, describeBase, field } from './acceptance.ts';
 import { describeEdges, LABELS, MARKS, shownNodes } from './graph.ts';
 import { noteOn, routeOf, standInOf, titleOf } from './node-facts.ts';
 import { artifactsOf, reviewOf } from './run-json.ts';
-import { commandFor, hasUnlandedWork, waitingOf } from './waiting.ts';
+import { commandFor, hasUnlandedWork, lacksOnlyProof, waitingOf } from './waiting.ts';
 
 const MAX_ANSWER_CHARACTERS = 8000;
 
@@ -47,11 +48,14 @@ export function reportText(
   return status === 'planned' ? text : maskSecrets(text);
 }
 
-/** The report without paths of this machine, for a pull request. */
+/** The report as Markdown, without paths of this machine: for a pull request, or a CI job's summary. */
 export function summaryText(state: RunState): string {
-  return plainText(
-    `${state.spec.goal}\n\nomh run ${state.spec.id}: ${standingOf(state).status}\n\n\`\`\`\n${findings(state)}\n\`\`\``,
-  );
+  const { status, reason } = standingOf(state);
+  const proof = state.integration?.proof;
+  // In a fence and indented, a test's name can be nothing but text.
+  const why = reason && !lacksOnlyProof(state) ? `${field('why', reason)}\n` : '';
+  const grade = proof ? `, ${proof.grade.replace('_', ' ')}` : '';
+  return plainText(`${state.spec.goal}\n\nomh run ${state.spec.id}: ${status}${grade}\n\n\`\`\`\n${why}${findings(state)}\n\`\`\``);
 }
 
 function headline(state: RunState): string {
@@ -59,7 +63,9 @@ function headline(state: RunState): string {
   const { status, reason } = standingOf(state);
   const finished = readOnly && status === 'reported';
   const title = `Run ${id} · ${finished ? 'finished' : status} · ${plainLine(goal.slice(0, 200))}`;
-  return reason && !finished ? `${title}\n${indent(reason, 2)}` : title;
+  // The proof has a line of its own.
+  const isProofs = status === 'reported' && lacksOnlyProof(state);
+  return reason && !finished && !isProofs ? `${title}\n${indent(reason, 2)}` : title;
 }
 
 function nodeLines(state: RunState, status: RunStatus, maxNodes: number): string {
@@ -121,21 +127,24 @@ function answerOf(state: RunState): string {
 function findings(state: RunState): string {
   const { integration, spend, spec } = state;
   const review = reviewOf(state);
+  const proof = integration?.proof;
   const files = [...new Set((integration?.lanes ?? []).flatMap((id) => state.nodes.get(id)?.work?.files ?? []))];
   const own = [...state.nodes.values()].flatMap(({ id, verdict }) =>
     (verdict?.receipts ?? []).map((receipt) => describeReceipt(receipt, id)),
   );
   const checked = [
-    ...(integration?.receipts ?? []).map((receipt) => describeReceipt(receipt, 'the merged work')),
+    ...(integration?.receipts ?? []).map((receipt) => describeReceipt(receipt, spec.subject?.slice(0, 12) ?? 'the merged work')),
     ...own,
   ];
   const unchecked =
-    integration?.outcome === 'passed' ? 'whatever those gates do not test' : 'the merged work has passed no gate';
+    integration?.outcome === 'passed' || proof ? 'whatever those gates do not test' : 'the merged work has passed no gate';
   const called = Object.values(spend.calls).some((count) => count > 0);
   const lines = [
     field('base', describeBase(state)),
     files.length > 0 && field('changed', plainLine(`${listNames(files, 12)}, on ${branchOf(spec.id)}`)),
     checked.length > 0 && field('checked', [...checked.slice(0, 12), ...(checked.length > 12 ? ['…'] : [])].join('\n')),
+    proof && field('proof', plainLine(describeProof(proof, 12))),
+    proof?.vanished.length && field('gone', plainLine(`tests that no longer run: ${listNames(proof.vanished, 12)}`)),
     review?.approved &&
       field('review', `approved by a model, which is an opinion and not a gate\n${review.opinion}`.trim()),
     field('unseen', spec.readOnly ? "no gate ran; this is the lanes' own word" : unchecked),
@@ -145,8 +154,9 @@ function findings(state: RunState): string {
   return lines.filter(Boolean).join('\n');
 }
 
-function describeReceipt({ command, exitCode, counts }: Receipt, subject: string): string {
-  return `\`${plainLine(command).slice(0, 120)}\` on ${subject}: exit ${exitCode}, ${describeCounts(counts)}`;
+function describeReceipt({ command, exitCode, counts, excused }: Receipt, subject: string): string {
+  const red = excused ? plainLine(`; red at the base too: ${listNames(excused, 12)}`) : '';
+  return `\`${plainLine(command).slice(0, 120)}\` on ${subject}: exit ${exitCode}, ${describeCounts(counts)}${red}`;
 }
 
 function details(state: RunState, status: RunStatus): string[] {

@@ -25,6 +25,7 @@ export function runJson(state: RunState, now: number = Date.now()) {
       usd: totalUsd(state.spend),
       unpriced: nodes.filter(({ spend }) => spend.calls.unknown > 0).length,
     },
+    proof: integration?.proof ?? null,
     nodes: nodes.filter(({ node }) => !node.internal).map(describe),
     support: nodes.filter(({ node }) => node.internal && node.kind !== 'expand').map(describe),
     workflow: spec.workflow,

@@ -1,5 +1,6 @@
 import type { Todo, TodoItem } from '../../base/todo.ts';
 import type { Spend } from '../../base/usage.ts';
+import { describeProof, verifies } from '../../evidence/proof/proof.ts';
 import type { Evidence, LaneRow } from '../lane-row.ts';
 import { standingOf } from '../standing.ts';
 import type { RunStatus } from '../state/events.ts';
@@ -15,6 +16,7 @@ export interface RunView {
   readonly goal: string;
   readonly status: RunStatus;
   readonly reason: string | null;
+  readonly proof: { readonly text: string; readonly verifies: boolean } | null;
   readonly todo: Todo;
   readonly lanes: readonly LaneRow[];
   readonly waiting: readonly Waiting[];
@@ -38,6 +40,7 @@ const TODO_STATES: Record<Evidence, TodoItem['state']> = {
 export function viewOf(state: RunState, now: number = Date.now()): RunView {
   const { id, goal } = state.spec;
   const { status, reason } = standingOf(state);
+  const proof = state.integration?.proof;
   const shown = [...state.nodes.values()]
     .filter(({ node }) => node.kind !== 'expand')
     .map((each) => ({ each, row: laneRow(state, each, status, now) }));
@@ -47,6 +50,7 @@ export function viewOf(state: RunState, now: number = Date.now()): RunView {
     goal,
     status,
     reason,
+    proof: proof ? { text: describeProof(proof), verifies: verifies(proof) } : null,
     todo: { title: goal, items: byPhase(items) },
     // An answered question is no agent's claim of "done". The todo ticks it off.
     lanes: shown.filter(({ each }) => each.node.kind !== 'ask' || each.stage !== 'succeeded').map(({ row }) => row),

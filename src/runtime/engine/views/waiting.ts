@@ -1,3 +1,4 @@
+import { verifies } from '../../evidence/proof/proof.ts';
 import { describeCap } from '../state/caps.ts';
 import type { Cap, RunStatus } from '../state/events.ts';
 import { openFlags, reachedCap } from '../state/outcome.ts';
@@ -5,7 +6,8 @@ import type { RunState } from '../state/state.ts';
 
 /** Something that only a person can settle. Its text is untrusted: the view strips it. */
 export type Waiting = { readonly text: string } & (
-  | { readonly kind: 'accept' | 'flag' | 'land' | 'resume' }
+  | { readonly kind: 'accept' | 'flag' | 'resume' }
+  | { readonly kind: 'land'; readonly unverified?: true }
   | { readonly kind: 'question'; readonly node: string; readonly choices: readonly string[] }
   | { readonly kind: 'permission'; readonly node: string }
   /** `raised` is a fitting new value for the limit named by `cap`. */
@@ -16,9 +18,15 @@ export function hasUnlandedWork({ integration, landed }: RunState): boolean {
   return Boolean(integration?.commit && integration.lanes.length > 0 && !landed);
 }
 
+/** The gate passed, and no test was seen to notice the work. */
+export const lacksOnlyProof = ({ integration }: RunState): boolean => Boolean(integration?.proof && !verifies(integration.proof));
+
 export function waitingOf(state: RunState, status: RunStatus, now: number): Waiting[] {
   if (status === 'planned') return [{ kind: 'accept', text: 'The plan waits to be accepted.' }];
   if (status === 'verified' && hasUnlandedWork(state)) return [{ kind: 'land', text: 'Verified, and ready to land.' }];
+  if (status === 'reported' && hasUnlandedWork(state) && lacksOnlyProof(state)) {
+    return [{ kind: 'land', unverified: true, text: 'The gate passed, but no test shows that it noticed the work.' }];
+  }
   if (status === 'interrupted')
     return [{ kind: 'resume', text: 'It was interrupted, and can go on where it stopped.' }];
   if (status !== 'running' && status !== 'waiting') return [];
@@ -47,8 +55,9 @@ export function commandFor(id: string, waiting: Waiting): string {
     case 'flag':
       return `accept ${id}`;
     case 'land':
+      return `land ${id}${waiting.unverified ? ' --unverified' : ''}`;
     case 'resume':
-      return `${waiting.kind} ${id}`;
+      return `resume ${id}`;
     case 'question':
       return `answer ${id} ${waiting.node} ${waiting.choices.join('|') || 'TEXT'}`;
     case 'permission':

@@ -20,6 +20,7 @@ const visibleText = z
   .refine((text) => !/[\u00a0\u202f]/.test(text), 'holds a no-break space; type a plain space there');
 /** YAML reads a bare `true` as a boolean, though here it can only be the program. */
 const command = z.preprocess((value) => (typeof value === 'boolean' ? String(value) : value), visibleText);
+const globs = z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(visibleText).max(200));
 
 function limitSchema({ takes, meaning, initial }: Limit): z.ZodNumber {
   const whole = (least: number, most = Number.MAX_SAFE_INTEGER): z.ZodNumber => z.number().int().min(least).max(most);
@@ -34,7 +35,8 @@ const schema = z.strictObject({
   version: z.literal(1, 'must be 1; a later version needs a later omh').optional(),
   gate: command.nullish(),
   setup: command.nullish(),
-  copy: z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(visibleText).max(200)).nullish(),
+  copy: globs.nullish(),
+  junit: globs.nullish(),
   limits: limitsSchema.nullish(),
   serialGates: z.boolean().nullish(),
 });
@@ -47,6 +49,7 @@ export interface ProjectSettings {
   readonly copy: readonly string[];
   readonly limits: Readonly<z.infer<typeof limitsSchema>>;
   readonly serialGates: boolean;
+  readonly junit?: readonly string[];
   /** A hash of the values above, which is what the user trusts. Comments and layout do not count. */
   readonly digest: string;
 }
@@ -57,7 +60,7 @@ export function readProjectSettings(root: string): ProjectSettings | null {
   const text = readUserText(path, MAX_BYTES);
   if (text === null) return null;
   const document = parseYamlDocument(text, path);
-  const { gate, setup, copy, limits, serialGates } = validate({ ...document, value: document.value ?? {} }, schema);
+  const { gate, setup, copy, junit, limits, serialGates } = validate({ ...document, value: document.value ?? {} }, schema);
   for (const [at, glob] of (copy ?? []).entries()) {
     const problem = globProblem(glob);
     if (problem)
@@ -69,6 +72,8 @@ export function readProjectSettings(root: string): ProjectSettings | null {
     copy: copy ?? [],
     limits: limits ?? {},
     serialGates: serialGates ?? false,
+    // Only when given, so that settings which were trusted without it keep their digest.
+    ...(junit && { junit }),
   };
   return { path, ...values, digest: sha256(JSON.stringify(values)) };
 }

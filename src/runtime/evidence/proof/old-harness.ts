@@ -1,0 +1,114 @@
+import { listNames } from '../../base/text/words.ts';
+import { type Checkout, git } from '../../system/git/git.ts';
+import type { TestResult } from '../runners/runner.ts';
+import type { Change } from './change.ts';
+import { isTestFile } from './harness.ts';
+import type { Lab, Sighting } from './lab.ts';
+
+const MAX_SHOWN_LINES = 16;
+const MAX_LINE_CHARACTERS = 160;
+
+/** What running the base's harness on the new source showed. Each text is for a person. */
+export interface HarnessFindings {
+  readonly vanished: readonly string[];
+  /** A test that was red at the base is still red under its old harness: the gate was made green by changing that. */
+  readonly bent: string | null;
+  /** A test that was green at the base is red under its old harness. */
+  readonly behaviour: string | null;
+  /** Anything else that needs a person. */
+  readonly flags: readonly string[];
+}
+
+const NOTHING: HarnessFindings = { vanished: [], bent: null, behaviour: null, flags: [] };
+
+export const isRed = ({ status }: TestResult): boolean => status === 'failed' || status === 'unloadable';
+const namesOf = (tests: readonly TestResult[]): string => listNames([...new Set(tests.map(({ name }) => name))]);
+const idsOf = (tests: readonly TestResult[]): Set<string> => new Set(tests.map(({ id }) => id));
+
+export interface Subject {
+  readonly checkout: Checkout;
+  readonly from: string;
+  readonly to: string;
+  readonly change: Change;
+  /** The gate's own run on the new work. */
+  readonly gate: Sighting;
+  readonly lab: Lab;
+}
+
+export async function tryOldHarness(subject: Subject): Promise<HarnessFindings> {
+  const { change, gate, lab } = subject;
+  const files = new Set(gate.tests.map(({ file }) => file));
+  const holdsTests = (path: string): boolean => files.has(path) || isTestFile(path);
+  const old = change.harness.filter(({ kind, path }) => kind !== 'added' || !holdsTests(path));
+  // A project's first tests bring their runner's settings with them.
+  if (old.length === 0 || (gate.tests.length > 0 && !change.baseHasTests)) return NOTHING;
+
+  const paths = old.map(({ before, path }) => before?.path ?? path);
+  const canNarrow = gate.tests.length > 0 && !files.has(null) && paths.every(holdsTests);
+  const focus = canNarrow ? { files: paths } : null;
+  const onNew = await lab.try(change.oldHarness, focus);
+  if (!onNew.ended) return { ...NOTHING, flags: [`The tests changed (${listNames(paths)}), and the old ones did not finish on the new code.`] };
+
+  const stillRed = idsOf(gate.tests.filter(isRed));
+  const red = onNew.tests.filter((test) => isRed(test) && !stillRed.has(test.id));
+  // A gate may name a file that the work was to bring.
+  const isGateRed = onNew.red && stillRed.size === 0 && old.some(({ kind }) => kind !== 'added');
+  const lost = findLostTests(subject, onNew);
+  if (red.length === 0 && !isGateRed) return { ...NOTHING, ...lost };
+
+  const onBase = await lab.try(change.base, focus);
+  const redAtBase = idsOf(onBase.tests.filter(isRed));
+  const bent = red.filter(({ id }) => redAtBase.has(id));
+  const changed = red.filter(({ id }) => !redAtBase.has(id));
+  const isBent = red.length > 0 ? bent.length > 0 : onBase.red;
+  const edits = (tests: readonly TestResult[]): Promise<string> => describeEdits(subject, tests);
+  return {
+    ...lost,
+    bent: isBent
+      ? `${namesOf(bent) || 'The gate'} failed at the base, still fails as it was written there, and passes only because this changed:\n${await edits(bent)}`
+      : null,
+    behaviour:
+      changed.length > 0 || !isBent
+        ? `Behaviour changed: ${namesOf(changed) || 'the gate'} passed at the base, and as it was written there it fails on the new code. The old expectation and the new:\n${await edits(changed)}`
+        : null,
+  };
+}
+
+/** Tests that pass on the new source and no longer run. Their subject remains, or they would not pass. */
+function findLostTests({ change, gate }: Subject, onNew: Sighting): Pick<HarnessFindings, 'vanished' | 'flags'> {
+  const passing = gate.tests.filter(({ status }) => status === 'passed');
+  const [now, before] = [idsOf(passing), idsOf(onNew.tests)];
+  const lost = onNew.tests.filter(({ id, status }) => status === 'passed' && !now.has(id));
+  const fresh = passing.filter(({ id }) => !before.has(id));
+  const added = new Set(change.harness.flatMap(({ kind, path }) => (kind === 'added' || kind === 'renamed' ? path : [])));
+  // The rows of a table have their test's name, and then their own.
+  const stem = ({ name }: TestResult): string => name.replace(/\[.*\]$|\/.*$/s, '');
+  const isReplaced = (test: TestResult): boolean => {
+    const isFileGone = !gate.tests.some(({ file }) => file === test.file);
+    if (gate.tests.some(({ id }) => id === test.id)) return false;
+    return (
+      passing.some((other) => other.file === test.file && stem(other) === stem(test)) ||
+      fresh.some(({ file, name }) => file === test.file || name === test.name || (isFileGone && added.has(file ?? '')))
+    );
+  };
+  const dropped = lost.filter((test) => !isReplaced(test));
+  const flag = `${namesOf(dropped)} would still pass, and was deleted or skipped with nothing in its place.`;
+  return { vanished: lost.map(({ name }) => name), flags: dropped.length > 0 ? [flag] : [] };
+}
+
+/** The changed lines of the harness, from the files of these tests if those changed. */
+async function describeEdits({ checkout, from, to, change }: Subject, tests: readonly TestResult[]): Promise<string> {
+  const all = change.harness.flatMap(({ before, path }) => [before?.path ?? path, path]);
+  const own = all.filter((path) => tests.some(({ file }) => file === path));
+  const paths = [...new Set(own.length > 0 ? own : all)].slice(0, MAX_SHOWN_LINES).map((path) => `:(literal)${path}`);
+  const patch = await git(checkout, ['-c', 'core.quotePath=false', 'diff-tree', '-r', '-U0', from, to, '--', ...paths]);
+  const lines = patch.split(/^diff --git a\/.* b\//m).flatMap((part) => {
+    const hunks = part.split(/^@@.*\n/m).slice(1);
+    // What was only added says nothing of the old expectation.
+    const telling = hunks.filter((hunk) => /^-/m.test(hunk));
+    const shown = (telling.length > 0 ? telling : hunks).join('').split('\n').filter((line) => /^[-+]/.test(line));
+    return part ? [`${part.split('\n')[0]}:`, ...shown.map((line) => `  ${line[0]} ${line.slice(1).trim()}`)] : [];
+  });
+  const more = lines.length > MAX_SHOWN_LINES ? [`… and ${lines.length - MAX_SHOWN_LINES} more lines`] : [];
+  return [...lines.slice(0, MAX_SHOWN_LINES), ...more].map((line) => line.slice(0, MAX_LINE_CHARACTERS)).join('\n');
+}

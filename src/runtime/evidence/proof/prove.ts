@@ -1,0 +1,50 @@
+import type { Worktree } from '../../system/git/worktree.ts';
+import type { Receipt } from '../receipt.ts';
+import type { Focus } from '../runners/runner.ts';
+import { readChange } from './change.ts';
+import { Grading } from './grading.ts';
+import { Lab, sightingOf } from './lab.ts';
+import { type HarnessFindings, tryOldHarness } from './old-harness.ts';
+import type { Proof } from './proof.ts';
+import { findTricks } from './tricks.ts';
+
+/** Each limit is so many times the gate's own duration, and at least so long. */
+const LIMITS = {
+  /** After a test was seen to notice the change, further functions are tried only until then. */
+  enough: { gates: 1.5, ms: 5000 },
+  latest: { gates: 6, ms: 120_000 },
+  /** One run. An emptied function may leave a loop without an end. */
+  run: { gates: 3, ms: 30_000 },
+};
+
+export interface ProofRequest {
+  /** The tree in which the gates have just passed on `to`. The proof leaves other files in it. */
+  readonly worktree: Worktree;
+  readonly from: string;
+  readonly to: string;
+  readonly receipts: readonly Receipt[];
+  /** The ids of tests that were seen both red and green on one tree. */
+  readonly flaky: ReadonlySet<string>;
+  /** Runs those gates again, on the files as they are. */
+  runGates(focus: Focus | null, timeoutMs: number): Promise<Receipt[]>;
+}
+
+export interface Findings extends Omit<HarnessFindings, 'vanished'> {
+  readonly proof: Proof;
+}
+
+/** Finds out whether the gate noticed the work, and whether the work changed the gate to get past it. */
+export async function prove({ worktree, from, to, receipts, flaky, runGates }: ProofRequest): Promise<Findings> {
+  const started = Date.now();
+  const gateMs = receipts.reduce((sum, { durationMs }) => sum + durationMs, 0);
+  const limit = (name: keyof typeof LIMITS): number => Math.round(Math.max(LIMITS[name].gates * gateMs, LIMITS[name].ms));
+  const change = await readChange(worktree, from, to, receipts.map(({ command }) => command));
+  const lab = new Lab(worktree, to, (focus) => runGates(focus, limit('run')));
+  const subject = { checkout: worktree, from, to, change, gate: sightingOf(receipts), lab };
+
+  const { vanished, flags, ...harness } = await tryOldHarness(subject);
+  const tricks = subject.gate.red ? [] : await findTricks(change.source, lab);
+  const { flags: hidden, ...graded } = await new Grading(subject, { enough: started + limit('enough'), latest: started + limit('latest') }, flaky).run();
+  const budgetMs = limit(graded.tests.length + graded.covering.length > 0 ? 'enough' : 'latest');
+  return { ...harness, flags: [...flags, ...tricks, ...hidden], proof: { ...graded, vanished, durationMs: Date.now() - started, budgetMs } };
+}
