@@ -1,4 +1,5 @@
 // `npm run bench [SUITE…]`: runs the files in suites/, one at a time, each in a sandbox of its own.
+// What follows `replay` is that suite's own.
 import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { installPinnedExecutors } from '../tests/support/pinned-executors.ts';
@@ -7,7 +8,9 @@ import { adoptEnvironment, createSandbox, type Sandbox } from '../tests/support/
 import type { Figure } from './measure.ts';
 
 const all = readdirSync(new URL('suites', import.meta.url)).map((file) => file.replace(/\.ts$/, ''));
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
+const words = process.argv.slice(2);
+const given = words.includes('replay') ? words.splice(words.indexOf('replay') + 1) : [];
+const chosen = words.length > 0 ? words : all;
 if (chosen.some((name) => !all.includes(name))) {
   console.error(`The suites are: ${all.join(', ')}`);
   process.exit(2);
@@ -18,12 +21,12 @@ console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.no
 const outside = { ...process.env } as Record<string, string>;
 
 for (const name of chosen) {
-  const suite: { measure(box: Sandbox): AsyncIterable<Figure> } = await import(`./suites/${name}.ts`);
+  const suite: { measure(box: Sandbox, given: readonly string[]): AsyncIterable<Figure> } = await import(`./suites/${name}.ts`);
   const box = createSandbox();
   console.log(`\n${name}`);
   adoptEnvironment(box.env);
   try {
-    for await (const { name: measure, measured, baseline = '', target, met } of suite.measure(box)) {
+    for await (const { name: measure, measured, baseline = '', target, met } of suite.measure(box, given)) {
       console.log(
         `  ${met ? 'ok  ' : 'MISS'} ${measure.padEnd(46)} ${measured.padEnd(26)} ${baseline.padEnd(26)} ${target}`,
       );

@@ -1,5 +1,6 @@
 import type { Todo } from '../runtime/base/todo.ts';
 import type { LaneRow } from '../runtime/engine/lane-row.ts';
+import type { RunView } from '../runtime/engine/views/run-view.ts';
 import { wrapped } from './overlays/overlay.ts';
 import type { HudSession } from './protocol.ts';
 import type { HudState } from './store.ts';
@@ -18,6 +19,7 @@ export interface Scene {
   readonly report: string | null;
   readonly todo: Todo | null;
   readonly lanes: readonly LaneRow[];
+  readonly proof: RunView['proof'];
   readonly status: Status;
   /** When something on show is next due to go. */
   readonly changesAt: number;
@@ -48,6 +50,7 @@ export function sceneOf(state: HudState, { label, hotkey }: HudSession): Scene {
     report: (chat.hasNewReport && chat.reports[0]) || null,
     todo: newestRun?.todo ?? chatTodo,
     lanes: [...shownRuns.flatMap(({ lanes }) => lanes), ...children],
+    proof: newestRun?.proof ?? null,
     status: {
       label,
       hotkey,
@@ -67,19 +70,21 @@ export function sceneOf(state: HudState, { label, hotkey }: HudSession): Scene {
 }
 
 /**
- * Shares the room out: the status line first, up to half for a new report, then half each of the rest for the todo and
- * the dock, or more if the other spares it.
+ * Shares the room out: the status line first, up to half for a new report and a row for the proof, then half each of
+ * the rest for the todo and the dock, or more if the other spares it.
  */
 export function layOut(
-  { report, todo, lanes, status }: Scene,
+  { report, todo, lanes, proof, status }: Scene,
   { cols, room, look }: HudState,
 ): { above: Span[][]; below: Span[][] } {
   if (room < 1) return { above: [], below: [] };
   const news = report ? reportLines(report, cols, Math.floor(room / 2), status.hotkey) : [];
-  const spare = room - 1 - news.length;
+  const verdict: Span[][] =
+    proof && room - news.length > 2 ? [[{ text: ` ${proof.text}`, tone: proof.verifies ? 'ok' : 'warn' }]] : [];
+  const spare = room - 1 - news.length - verdict.length;
   const list = todo ? todoLines(todo, spare - Math.min(lanes.length, Math.ceil(spare / 2)), look) : [];
   const dock = dockLines(lanes, cols, spare - list.length, look);
-  return { above: [...news, ...list], below: [statusLine(status, cols, look), ...dock] };
+  return { above: [...news, ...list], below: [statusLine(status, cols, look), ...dock, ...verdict] };
 }
 
 const MAX_ROWS = 10;

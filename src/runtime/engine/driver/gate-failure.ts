@@ -13,17 +13,21 @@ const COMPLAINT = /^E\s|error|assert|actual|expected|received|\b(?:got|want|left
 export function aimedAt({ node, work }: NodeState, receipt: Receipt, base: Receipt): boolean {
   if (node.kind !== 'agent') return false;
   if (node.fixes !== undefined) return node.fixes;
-  const prompt = node.prompt.toLowerCase();
   const names = receipt.failing.map((name) => name.toLowerCase());
   const stems = (work?.files ?? []).map((path) => basename(path).replace(/\..*/, '').toLowerCase());
   return (
-    ASKS_FOR_GREEN.test(prompt) ||
-    names.some((name) => name.length > 3 && prompt.includes(name)) ||
+    asksToMend(node.prompt, receipt) ||
     names.some((name) => name.split(/[^\p{L}\p{N}]+/u).some((word) => word.length > 2 && stems.includes(word))) ||
     base.counts?.passed === 0 ||
     receipt.failing.length < base.failing.length ||
     complaintsIn(receipt) !== complaintsIn(base)
   );
+}
+
+/** Whether a goal or a prompt asks for green tests, or names one of those that fail. */
+export function asksToMend(text: string, { failing }: Receipt): boolean {
+  const words = text.toLowerCase();
+  return ASKS_FOR_GREEN.test(words) || failing.some((name) => name.length > 3 && words.includes(name.toLowerCase()));
 }
 
 /** The lines that say how tests failed, without the paths, addresses and times that differ between any two runs. */

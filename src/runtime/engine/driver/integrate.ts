@@ -12,6 +12,7 @@ import { mergedLanes } from '../state/relations.ts';
 import type { NodeState, RunState } from '../state/state.ts';
 import { RUN_STREAM_PREFIX } from '../store.ts';
 import { assignBlame } from './blame.ts';
+import { asksToMend } from './gate-failure.ts';
 import type { GateCall } from './gates.ts';
 import type { GatedWork } from './prove-merged.ts';
 import type { Step } from './step.ts';
@@ -92,7 +93,9 @@ export function gateMerged(
   return worktrees.borrow(commit, signal, async (key, worktree) => {
     const receipts: Receipt[] = [];
     for (const call of calls) {
-      const receipt = await gates.excuse(await gates.run(key, worktree, call, { reuse: false }), call, lanes);
+      const seen = await gates.run(key, worktree, call, { reuse: false });
+      const wasGoal = !state.spec.subject && asksToMend(state.spec.goal, seen);
+      const receipt = wasGoal ? seen : await gates.excuse(seen, call, lanes);
       const verdict = await gates.judge(receipt, commit);
       receipts.push(receipt);
       if (verdict.outcome !== 'passed') return { ...verdict, receipts };

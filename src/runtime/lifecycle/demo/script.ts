@@ -13,7 +13,7 @@ export const FIRST_MESSAGE = 'Look over this repository. What is missing?';
 export const FINDING = 'The tests call slugify, shorten and countWords, and none of them exists yet.';
 export const GOAL = 'Write the three missing text helpers';
 export const CLOSING =
-  'omh watched the tests pass on the merged branch. One lane said it was done too early; the gate caught it.';
+  'omh watched the tests pass on the merged branch, and fail without the work. One lane said it was done too early; the gate caught it.';
 
 /** Invented, like the models: they only show how cost is drawn. */
 export const DEMO_PRICES: Prices = {
