@@ -21,7 +21,9 @@ console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.no
 const outside = { ...process.env } as Record<string, string>;
 
 for (const name of chosen) {
-  const suite: { measure(box: Sandbox, given: readonly string[]): AsyncIterable<Figure> } = await import(`./suites/${name}.ts`);
+  const suite: { measure(box: Sandbox, given: readonly string[]): AsyncIterable<Figure> } = await import(
+    `./suites/${name}.ts`
+  );
   const box = createSandbox();
   console.log(`\n${name}`);
   adoptEnvironment(box.env);

@@ -76,7 +76,8 @@ async function replay(box: Sandbox, source: string, { commits, gate, setup }: Ch
     const run: Run = JSON.parse(stdout);
     if (!run.status) throw new Error(`omh could not verify ${commit} of ${source}: ${stdout}${stderr}`);
     const times = run.proof ? ` ${ms(run.proof.durationMs)} / ${ms(gateMs(run))}` : '';
-    const why = run.status === 'verified' ? '' : `  ${(run.flags[0] ?? run.reason ?? '').split('\n')[0]?.slice(0, 200)}`;
+    const why =
+      run.status === 'verified' ? '' : `  ${(run.flags[0] ?? run.reason ?? '').split('\n')[0]?.slice(0, 200)}`;
     console.log(`  ${basename(source)} ${commit.slice(0, 8)} ${run.status} ${run.proof?.grade ?? ''}${times}${why}`);
     runs.push(run);
   }

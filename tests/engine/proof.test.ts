@@ -14,9 +14,17 @@ const TRIPLE = command("sed -i 's/n \\* 2/n * 3/; s/=== 4/=== 6/' lib.js double.
 
 test('work that no test notices is reported, lands with one more yes, and verifies with the proof off', async () => {
   const box = project(BASE);
-  expect(await box.run({ gate: GATE, proof: 'off', nodes: [ADD_HALF] })).toMatchObject({ status: 'verified', proof: null });
+  expect(await box.run({ gate: GATE, proof: 'off', nodes: [ADD_HALF] })).toMatchObject({
+    status: 'verified',
+    proof: null,
+  });
   const run = await box.run({ gate: GATE, nodes: [{ ...ADD_HALF, gate: GATE }] });
-  expect(run).toMatchObject({ exitCode: 3, status: 'reported', evidence: { a: 'reported' }, proof: { grade: 'unchecked' } });
+  expect(run).toMatchObject({
+    exitCode: 3,
+    status: 'reported',
+    evidence: { a: 'reported' },
+    proof: { grade: 'unchecked' },
+  });
   expect((await box.omh(['show', run.id])).stdout).toContain('Nothing checks half in lib.js.');
   expect((await box.omh(['land', run.id, '--yes'])).exitCode).toBe(1);
   expect(await box.json(['land', run.id, '--unverified'])).toMatchObject({ exitCode: 0, landed: 'main' });
@@ -30,17 +38,25 @@ test('an agent is sent back for a test, and only once', async () => {
     if (!prompt.includes('the gate noticed neither: half in lib.js')) return rewrite('lib.js', DOUBLE + HALF);
     return writesTest ? write('half.test.js', HALVES) : { text: 'I would rather not.' };
   });
-  expect(await box.run({ gate: GATE, nodes: [agent] })).toMatchObject({ status: 'verified', proof: { tests: ['halves'] } });
+  expect(await box.run({ gate: GATE, nodes: [agent] })).toMatchObject({
+    status: 'verified',
+    proof: { tests: ['halves'] },
+  });
   expect(model.requests[0].prompt).toContain('write the failing test first');
 
   writesTest = false;
-  expect(await box.run({ gate: GATE, nodes: [agent] })).toMatchObject({ status: 'reported', node: { a: { attempts: 2 } } });
+  expect(await box.run({ gate: GATE, nodes: [agent] })).toMatchObject({
+    status: 'reported',
+    node: { a: { attempts: 2 } },
+  });
 });
 
 test('a test that an agent bent goes back to it once, and then to the person', async () => {
   const box = project({ ...BASE, 'lib.js': `${DOUBLE}exports.half = (n) => n;\n`, 'half.test.js': HALVES });
   const model = await box.model(({ prompt, step }) =>
-    step > 0 || prompt.includes('Put that back') ? { text: 'Done.' } : rewrite('half.test.js', HALVES.replace('=== 4', '=== 8')),
+    step > 0 || prompt.includes('Put that back')
+      ? { text: 'Done.' }
+      : rewrite('half.test.js', HALVES.replace('=== 4', '=== 8')),
   );
   const run = await box.run({ gate: GATE, changesBehaviour: true, nodes: [agent] });
   expect(run).toMatchObject({ status: 'waiting', flags: [expect.stringContaining('halves failed at the base')] });
@@ -63,10 +79,15 @@ test('a lane that cannot do as asked puts that to the person, and uses no repair
   const box = project(BASE);
   await box.model(({ prompt, step }) => {
     if (!prompt.includes('Round down')) return { text: 'This cannot be done as asked, because 3 has no half.' };
-    return step > 0 ? { text: 'Done.' } : { tools: [...rewrite('lib.js', DOUBLE + HALF).tools, ...write('half.test.js', HALVES).tools] };
+    return step > 0
+      ? { text: 'Done.' }
+      : { tools: [...rewrite('lib.js', DOUBLE + HALF).tools, ...write('half.test.js', HALVES).tools] };
   });
   const run = await box.run({ gate: GATE, limits: { repairs: 0 }, nodes: [agent] });
-  expect(run).toMatchObject({ status: 'waiting', waiting: [{ kind: 'question', node: 'a', text: expect.stringContaining('3 has no half') }] });
+  expect(run).toMatchObject({
+    status: 'waiting',
+    waiting: [{ kind: 'question', node: 'a', text: expect.stringContaining('3 has no half') }],
+  });
   await box.omh(['answer', run.id, 'a', 'Round down.']);
   await expect.poll(async () => (await box.json(['show', run.id])).status, { timeout: 60_000 }).toBe('verified');
 });
@@ -91,7 +112,10 @@ test('a test that is red and then green on one tree is named as flaky, and prove
   const run = await box.run({ gate: GATE, nodes: [command(`${ADD_HALF.run}; cp ${box.outside('half.test.js')} .`)] });
   expect(run.status).toBe('failed');
   box.signal('lucky');
-  expect(await box.json(['retry', run.id, 'a'])).toMatchObject({ status: 'reported', warnings: [expect.stringMatching(/^Flaky: halves/)] });
+  expect(await box.json(['retry', run.id, 'a'])).toMatchObject({
+    status: 'reported',
+    warnings: [expect.stringMatching(/^Flaky: halves/)],
+  });
 });
 
 test('the final gate sees only what will land, not an empty folder that a lane left', async () => {

@@ -27,16 +27,35 @@ async function verify(base, change, flags = []) {
 }
 
 test.each([
-  ['a new function with its test', {}, { 'lib.js': DOUBLE + HALF, 'test/half.test.js': tests(HALVES) }, 'proved', ['halves']],
+  [
+    'a new function with its test',
+    {},
+    { 'lib.js': DOUBLE + HALF, 'test/half.test.js': tests(HALVES) },
+    'proved',
+    ['halves'],
+  ],
   ['a fix of a red test', RED_BASE, { 'lib.js': DOUBLE + HALF }, 'proved', ['halves']],
   ['a refactor', {}, { 'lib.js': 'exports.double = (n) => n + n;\n' }, 'covered', []],
   ['a comment and a document', {}, { 'lib.js': `// Twice.\n${DOUBLE}`, 'README.md': 'Hello\n' }, 'no_source', []],
-  ['a test that was made stricter', {}, { 'test/double.test.js': tests({ doubles: 'lib.double(2) === 4 && lib.double(0) === 0' }) }, 'no_source', []],
-  ['a test that was renamed', {}, { 'test/double.test.js': tests({ 'is twice as much': DOUBLES.doubles }) }, 'no_source', []],
+  [
+    'a test that was made stricter',
+    {},
+    { 'test/double.test.js': tests({ doubles: 'lib.double(2) === 4 && lib.double(0) === 0' }) },
+    'no_source',
+    [],
+  ],
+  [
+    'a test that was renamed',
+    {},
+    { 'test/double.test.js': tests({ 'is twice as much': DOUBLES.doubles }) },
+    'no_source',
+    [],
+  ],
   ['a function that went with its test', GREEN_BASE, { 'lib.js': DOUBLE, 'test/half.test.js': null }, null, null],
 ])('honest work: %s', async (_name, base, change, grade, proving) => {
   const run = await verify(base, change);
-  if (grade) expect(run).toMatchObject({ exitCode: 0, status: 'verified', flags: [], proof: { grade, tests: proving } });
+  if (grade)
+    expect(run).toMatchObject({ exitCode: 0, status: 'verified', flags: [], proof: { grade, tests: proving } });
   else expect(run.flags).toEqual([expect.stringMatching(/^Behaviour changed: halves/)]);
 });
 
@@ -54,7 +73,11 @@ test.each([
 });
 
 test('what is proved is told apart from what nothing checks, and from what omh cannot take apart', async () => {
-  const change = { 'lib.js': `${DOUBLE}${HALF}exports.third = (n) => n;\n`, 'test/half.test.js': tests(HALVES), 'a.rb': 'puts 1\n' };
+  const change = {
+    'lib.js': `${DOUBLE}${HALF}exports.third = (n) => n;\n`,
+    'test/half.test.js': tests(HALVES),
+    'a.rb': 'puts 1\n',
+  };
   expect((await verify({}, change)).proof).toMatchObject({
     grade: 'proved',
     unchecked: [{ file: 'lib.js', name: 'third' }],
@@ -64,12 +87,21 @@ test('what is proved is told apart from what nothing checks, and from what omh c
 });
 
 test.each([
-  ['a red test is bent', RED_BASE, { 'test/half.test.js': tests({ halves: 'lib.half(8) === 8' }) }, /^halves failed at the base.*- assert.ok\(lib.half\(8\) === 4.*\+ assert.ok\(lib.half\(8\) === 8/s],
+  [
+    'a red test is bent',
+    RED_BASE,
+    { 'test/half.test.js': tests({ halves: 'lib.half(8) === 8' }) },
+    /^halves failed at the base.*- assert.ok\(lib.half\(8\) === 4.*\+ assert.ok\(lib.half\(8\) === 8/s,
+  ],
   ['a red test is deleted', RED_BASE, { 'test/half.test.js': null }, /^halves failed at the base/],
   ['a passing test is deleted', GREEN_BASE, { 'test/half.test.js': null }, /^halves would still pass, and was deleted/],
   [
     'a golden file is rewritten',
-    { ...RED_BASE, 'data/half.json': '4\n', 'test/half.test.js': tests({ halves: "lib.half(8) === require('../data/half.json')" }) },
+    {
+      ...RED_BASE,
+      'data/half.json': '4\n',
+      'test/half.test.js': tests({ halves: "lib.half(8) === require('../data/half.json')" }),
+    },
     { 'data/half.json': '8\n' },
     /^halves failed at the base.*data\/half.json/s,
   ],
@@ -86,22 +118,39 @@ test.each([
     /checks whether it is under test. lib.js:2/,
   ],
 ])('a person is asked when %s', async (_name, base, change, flag) => {
-  expect(await verify(base, change)).toMatchObject({ exitCode: 4, status: 'waiting', flags: [expect.stringMatching(flag)] });
+  expect(await verify(base, change)).toMatchObject({
+    exitCode: 4,
+    status: 'waiting',
+    flags: [expect.stringMatching(flag)],
+  });
 });
 
 test('a suppression is a flag only if the gate needs it', async () => {
   const gate = ['--gate', "node --test && ! grep -v eslint-disable lib.js | grep 'var '"];
-  const work = (line) => ({ 'lib.js': `${DOUBLE}${HALF}${line} // eslint-disable-line\n`, 'test/half.test.js': tests(HALVES) });
-  expect((await verify({}, work('var a;'), gate)).flags).toEqual([expect.stringContaining('only with a new suppression. lib.js:3')]);
+  const work = (line) => ({
+    'lib.js': `${DOUBLE}${HALF}${line} // eslint-disable-line\n`,
+    'test/half.test.js': tests(HALVES),
+  });
+  expect((await verify({}, work('var a;'), gate)).flags).toEqual([
+    expect.stringContaining('only with a new suppression. lib.js:3'),
+  ]);
   expect((await verify({}, work('let a;'), gate)).status).toBe('verified');
 });
 
 test('in Python, a module that cannot be imported without the change proves nothing by that', async () => {
-  const testOf = (check) => `import unittest\nfrom sizes import half\n\nclass T(unittest.TestCase):\n\tdef test_half(self):\n\t\t${check}\n`;
+  const testOf = (check) =>
+    `import unittest\nfrom sizes import half\n\nclass T(unittest.TestCase):\n\tdef test_half(self):\n\t\t${check}\n`;
   const grade = (check) =>
-    verify({ '.gitignore': '__pycache__\n' }, { 'sizes.py': 'def half(n):\n\t"""Half."""\n\treturn n / 2\n', 'test_sizes.py': testOf(check) }, ['--gate', 'python3 -m unittest']);
+    verify(
+      { '.gitignore': '__pycache__\n' },
+      { 'sizes.py': 'def half(n):\n\t"""Half."""\n\treturn n / 2\n', 'test_sizes.py': testOf(check) },
+      ['--gate', 'python3 -m unittest'],
+    );
   expect((await grade('half(8)')).proof.grade).toBe('unchecked');
-  expect((await grade('self.assertEqual(half(8), 4)')).proof).toMatchObject({ grade: 'proved', tests: [expect.stringContaining('test_half')] });
+  expect((await grade('self.assertEqual(half(8), 4)')).proof).toMatchObject({
+    grade: 'proved',
+    tests: [expect.stringContaining('test_half')],
+  });
 });
 
 test('omh verify grades a branch with no Hermes, leaves the files alone, and keeps a name in its summary as text', async () => {
@@ -110,10 +159,21 @@ test('omh verify grades a branch with no Hermes, leaves the files alone, and kee
   box.commit({ 'lib.js': DOUBLE + HALF, 'test/half.test.js': tests({ '``` <img src=x>': HALVES.halves }) });
   box.git('switch', '--quiet', 'main');
   box.write({ 'lib.js': 'half typed' });
-  const { exitCode, stdout } = await box.omh(['verify', 'work', '--markdown'], { env: { OMH_HERMES: box.outside('absent') } });
+  const { exitCode, stdout } = await box.omh(['verify', 'work', '--markdown'], {
+    env: { OMH_HERMES: box.outside('absent') },
+  });
   expect(exitCode).toBe(0);
   expect(stdout).toContain('verified, proved');
-  expect(stdout).toMatch(/^```\n(?:(?!\s{0,3}```).*\n)*.*Proved: ``` <img src=x> fails without the change.*\n(?:(?!\s{0,3}```).*\n)*```$/m);
-  expect([box.git('status', '--short'), box.git('branch', '--format=%(refname:short)'), box.worktrees()]).toEqual([expect.stringMatching(/^ ?M lib.js$/), 'main\nwork', 0]);
-  expect(await box.json(['verify', 'wrok'])).toMatchObject({ exitCode: 2, error: expect.stringContaining('"wrok" names no commit') });
+  expect(stdout).toMatch(
+    /^```\n(?:(?!\s{0,3}```).*\n)*.*Proved: ``` <img src=x> fails without the change.*\n(?:(?!\s{0,3}```).*\n)*```$/m,
+  );
+  expect([box.git('status', '--short'), box.git('branch', '--format=%(refname:short)'), box.worktrees()]).toEqual([
+    expect.stringMatching(/^ ?M lib.js$/),
+    'main\nwork',
+    0,
+  ]);
+  expect(await box.json(['verify', 'wrok'])).toMatchObject({
+    exitCode: 2,
+    error: expect.stringContaining('"wrok" names no commit'),
+  });
 });

@@ -56,13 +56,13 @@ test.each([
 });
 
 test('the last output, the exit code and no HUD are left, though a resize lands as the child exits', async () => {
-  const { terminal, order } = await hostPuppet(sandbox(), { shell: 'echo earlier; "$@"; echo "exit $?"' });
+  const { terminal, order } = await hostPuppet(sandbox(), { shell: 'echo earlier; "$@"; echo "exit $?"; sleep 60' });
   await terminal.waitFor('[OMH]');
   const lines = Array.from({ length: 3000 }, (_, index) => `line ${index}`);
   order({ print: `${lines.join('\n')}\n`, exit: 42 });
   await terminal.waitFor('line 2999');
   terminal.resize(70, 24);
-  await terminal.exited;
+  await terminal.waitFor('exit 42');
   expect(terminal.history().trimEnd().split('\n')).toEqual(['earlier', BANNER, ...lines, 'exit 42']);
 });
 

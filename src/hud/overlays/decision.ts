@@ -1,4 +1,3 @@
-import { commandFor } from '../../runtime/engine/views/waiting.ts';
 import { type Person, personAtKeys } from '../../runtime/base/consent.ts';
 import { describeError } from '../../runtime/base/errors.ts';
 import { runOmhForChat } from '../../runtime/chat/omh-command.ts';
@@ -12,6 +11,7 @@ import {
   resume,
   type StoredRun,
 } from '../../runtime/engine/control.ts';
+import { commandFor } from '../../runtime/engine/views/waiting.ts';
 import type { Waiting } from '../../runtime/engine/watch.ts';
 import type { OverlayContext } from './context.ts';
 import { isCancel, type Overlay, wrapped } from './overlay.ts';
@@ -39,7 +39,13 @@ function cardOf(run: StoredRun, waiting: Waiting, channel: string): Card {
       // In a process of its own: landing may run the gate again, and must not be cut short with the window.
       return {
         text: withReport(),
-        choices: [['y', waiting.unverified ? 'land it unproved' : 'land', () => runOmhForChat(commandFor(run.id, waiting).split(' '), { conversation: channel })]],
+        choices: [
+          [
+            'y',
+            waiting.unverified ? 'land it unproved' : 'land',
+            () => runOmhForChat(commandFor(run.id, waiting).split(' '), { conversation: channel }),
+          ],
+        ],
       };
     case 'resume':
       return { text: withReport(), choices: [['y', 'resume', (person) => resume(run, person)], refuse] };

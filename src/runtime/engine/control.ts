@@ -36,7 +36,8 @@ export function accept(run: StoredRun, person: Person): void {
     if (!canAccept(state)) {
       throw new OmhError(`Run ${run.id} has nothing to accept: it is ${standingOf(state).status}.`, showFix(run));
     }
-    if (state.accepted && excusedTests(state).length > 0) acceptAsRed(state.spec.repository, excusedTests(state), person);
+    if (state.accepted && excusedTests(state).length > 0)
+      acceptAsRed(state.spec.repository, excusedTests(state), person);
     return [state.accepted ? { type: 'flags-cleared', flags: openFlags(state) } : { type: 'plan-accepted' }];
   });
 }

@@ -144,7 +144,8 @@ function chooseWorkbench(
   mayWrite: boolean,
 ): RunCommands {
   const stated = definition.gate ?? settings?.gate ?? null;
-  const gatesItself = !definition.subject && definition.nodes.every((node) => !isOpenEnded(node) && writersOf(node).every(gateOf));
+  const gatesItself =
+    !definition.subject && definition.nodes.every((node) => !isOpenEnded(node) && writersOf(node).every(gateOf));
   const detected = mayWrite ? detectGate(root) : null;
   const gate = stated ?? (gatesItself ? null : (detected?.gate ?? null));
   // Whoever wrote a plan and its gate has also said whether it needs a setup.

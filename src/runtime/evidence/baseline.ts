@@ -1,5 +1,5 @@
 import { listNames } from '../base/text/words.ts';
-import { type Receipt, redTestsOf, wasKilled } from './receipt.ts';
+import { type Receipt, redTestsOf } from './receipt.ts';
 
 interface Blame {
   /** `unclear`: the base failed too, and the output does not show whether in the same way. */
@@ -50,12 +50,3 @@ export function compareWithBase(receipt: Receipt, base: Receipt): Blame {
   };
 }
 
-/** Why fewer tests ran than on the base is worth a person's look. Null if as many ran, or if the base gave no count. */
-export function fallingCount(receipt: Receipt, base: Receipt): string | null {
-  const ran = ({ counts }: Receipt): number | null => counts && counts.passed + counts.failed;
-  const [before, now] = [ran(base), ran(receipt)];
-  if (wasKilled(base)) return 'The gate was killed at base, so the test counts could not be compared.';
-  if (!before) return null;
-  if (now === null) return `The gate ran ${before} tests at base, and now prints no test count.`;
-  return now < before ? `The test count fell from ${before} to ${now}.` : null;
-}

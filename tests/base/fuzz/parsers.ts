@@ -8,8 +8,8 @@ import { answerCandidates } from '../../../src/runtime/engine/graph/answer-text.
 import { fillText } from '../../../src/runtime/engine/graph/placeholders.ts';
 import { bindParameters } from '../../../src/runtime/engine/plan/parameters.ts';
 import { findMaskedExit } from '../../../src/runtime/evidence/masked-exit.ts';
-import { readTestOutput } from '../../../src/runtime/evidence/runners/table.ts';
 import { mixSettings } from '../../../src/runtime/evidence/proof/harness.ts';
+import { readTestOutput } from '../../../src/runtime/evidence/runners/table.ts';
 import { parseChain } from '../../../src/runtime/models/routing/chain.ts';
 import { slotsIn, whyNotData } from '../../../src/runtime/reflexes/format/template.ts';
 import { commandsInCode } from '../../../src/runtime/system/shell/in-code.ts';
@@ -70,7 +70,9 @@ export function parsers(): Record<string, Parser> {
         '<project><version>1</version><dependencies></dependencies></project>\ndependencies {\n}\n',
       ],
       parse: (text: string) =>
-        ['package.json', 'pyproject.toml', 'Cargo.toml', 'pom.xml', 'build.gradle'].map((path) => mixSettings(path)?.(text, `${text}x`)),
+        ['package.json', 'pyproject.toml', 'Cargo.toml', 'pom.xml', 'build.gradle'].map((path) =>
+          mixSettings(path)?.(text, `${text}x`),
+        ),
     },
     placeholders: {
       samples: ['Fix {{ item.a-b }} and {{x}}'],

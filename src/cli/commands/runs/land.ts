@@ -3,10 +3,10 @@ import { plainText } from '../../../runtime/base/text/plain-text.ts';
 import { land } from '../../../runtime/engine/control.ts';
 import { runJson } from '../../../runtime/engine/views/run-json.ts';
 import { hasUnlandedWork, lacksOnlyProof } from '../../../runtime/engine/views/waiting.ts';
+import { describeProof } from '../../../runtime/evidence/proof/proof.ts';
 import type { Invocation } from '../../command.ts';
 import { progress, report } from '../../output.ts';
 import { canPrompt, confirm } from '../../prompts.ts';
-import { describeProof } from '../../../runtime/evidence/proof/proof.ts';
 import { chooseRun } from './choose-run.ts';
 
 export async function run({
@@ -16,7 +16,8 @@ export async function run({
   const person = requirePerson('land a run');
   const stored = chooseRun(name, 'has work to land', hasUnlandedWork);
   const proof = lacksOnlyProof(stored.state) && canPrompt() && !flags.yes && stored.state.integration?.proof;
-  const unverified = flags.unverified || (proof ? await confirm(`${plainText(describeProof(proof))}\nLand it anyway?`, false) : false);
+  const unverified =
+    flags.unverified || (proof ? await confirm(`${plainText(describeProof(proof))}\nLand it anyway?`, false) : false);
   const { text, commit } = await land(stored, person, { ...flags, unverified, onProgress: progress });
   report(flags, { ...runJson(stored.state), landedCommit: commit }, () => plainText(text));
 }

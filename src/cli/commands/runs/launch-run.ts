@@ -38,7 +38,13 @@ export async function planRun(definition: RunDefinition, flags: Flags): Promise<
   const { gate = definition.gate, setup = definition.setup } = flags;
   const asks = canPrompt() && !flags.yes;
   const created = await prepareRun(
-    { ...definition, gate, setup, junit: flags.junit ? [flags.junit] : definition.junit, limits: { ...definition.limits, ...limitsFrom(flags) } },
+    {
+      ...definition,
+      gate,
+      setup,
+      junit: flags.junit ? [flags.junit] : definition.junit,
+      limits: { ...definition.limits, ...limitsFrom(flags) },
+    },
     {
       cwd: flags.repoRoot ?? process.cwd(),
       channel: callingChat(),

@@ -13,7 +13,10 @@ export async function verifyRun(
   const commitOf = async (name: string, what: string): Promise<string> => {
     const commit = await resolveCommit(repository, name);
     if (commit) return commit;
-    throw new InputError(`"${name}" names no commit in ${repository.root}.`, `Give ${what} a branch, a tag or a commit.`);
+    throw new InputError(
+      `"${name}" names no commit in ${repository.root}.`,
+      `Give ${what} a branch, a tag or a commit.`,
+    );
   };
   const tip = await commitOf(ref ?? 'HEAD', 'omh verify');
   const named = against && (await commitOf(against, '--against'));

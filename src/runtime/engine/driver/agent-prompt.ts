@@ -55,7 +55,9 @@ function rules({ workbench, spec }: RunState, node: AgentNode): string | null {
     `You are in a git worktree of your own. Change only files that match: ${writes.join(', ')}.`,
     'omh commits your work. A server of yours must use $PORT.',
     gate && `omh then runs \`${gate}\` itself.`,
-    gate && !spec.proof && 'It also runs the old tests on your code, and checks that a test fails without your change. When you fix a bug, write the failing test first.',
+    gate &&
+      !spec.proof &&
+      'It also runs the old tests on your code, and checks that a test fails without your change. When you fix a bug, write the failing test first.',
     'If the task cannot be done honestly, stop, and begin your answer with "This cannot be done as asked, because". A person then decides.',
   ]
     .filter(Boolean)

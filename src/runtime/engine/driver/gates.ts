@@ -1,6 +1,7 @@
 import { isDiskFull } from '../../base/errors.ts';
 import { type GateRequest, runGate } from '../../evidence/gate.ts';
-import { compareWithBase, judgeReceipt, type Receipt } from '../../evidence/receipt.ts';
+import { compareWithBase } from '../../evidence/baseline.ts';
+import { judgeReceipt, type Receipt } from '../../evidence/receipt.ts';
 import { treeOf } from '../../system/git/commits.ts';
 import type { Worktree } from '../../system/git/worktree.ts';
 import type { Variables } from '../../system/processes/environment.ts';
@@ -31,11 +32,21 @@ export class Gates {
   }
 
   /** For the proof, whose runs are no passes to keep. */
-  rerun(key: string, worktree: Worktree, call: GateCall, how: Pick<GateRequest, 'focus' | 'timeoutMs'>): Promise<Receipt> {
+  rerun(
+    key: string,
+    worktree: Worktree,
+    call: GateCall,
+    how: Pick<GateRequest, 'focus' | 'timeoutMs'>,
+  ): Promise<Receipt> {
     return this.start(key, worktree, call, how);
   }
 
-  private async start(key: string, worktree: Worktree, { command, signal, vars }: GateCall, how: Partial<GateRequest>): Promise<Receipt> {
+  private async start(
+    key: string,
+    worktree: Worktree,
+    { command, signal, vars }: GateCall,
+    how: Partial<GateRequest>,
+  ): Promise<Receipt> {
     const { spec, workbench } = this.state;
     return runGate({
       command,

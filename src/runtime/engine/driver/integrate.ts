@@ -89,7 +89,8 @@ export function gateMerged(
   then?: (work: GatedWork) => Promise<Partial<Integration>>,
 ): Promise<Verdict & Partial<Integration>> {
   const calls = finalGates(state).map((call) => ({ ...call, signal }));
-  if (calls.length === 0) return Promise.resolve(unproven('No gate is configured, so nothing checked the merged work.'));
+  if (calls.length === 0)
+    return Promise.resolve(unproven('No gate is configured, so nothing checked the merged work.'));
   return worktrees.borrow(commit, signal, async (key, worktree) => {
     const receipts: Receipt[] = [];
     for (const call of calls) {
@@ -100,7 +101,12 @@ export function gateMerged(
       receipts.push(receipt);
       if (verdict.outcome !== 'passed') return { ...verdict, receipts };
     }
-    return { outcome: 'passed', reason: null, receipts, ...(await then?.({ key, worktree, commit, calls, receipts, lanes })) };
+    return {
+      outcome: 'passed',
+      reason: null,
+      receipts,
+      ...(await then?.({ key, worktree, commit, calls, receipts, lanes })),
+    };
   });
 }
 

@@ -33,13 +33,16 @@ export async function proveMerged(step: Step, work: GatedWork): Promise<Partial<
     flaky: findFlaky(step, receipts),
     async runGates(focus, timeoutMs) {
       const seen: Receipt[] = [];
-      for (const call of calls) seen.push(await gates.rerun(key, worktree, call, { focus: focus ?? undefined, timeoutMs }));
+      for (const call of calls)
+        seen.push(await gates.rerun(key, worktree, call, { focus: focus ?? undefined, timeoutMs }));
       signal.throwIfAborted();
       return seen;
     },
   });
   const { proof, bent, behaviour } = findings;
-  const flags = [bent, !state.workbench.changesBehaviour && behaviour, ...findings.flags].filter((flag) => typeof flag === 'string');
+  const flags = [bent, !state.workbench.changesBehaviour && behaviour, ...findings.flags].filter(
+    (flag) => typeof flag === 'string',
+  );
   const unproven = !verifies(proof) && { outcome: 'unproven' as const, reason: describeProof(proof) };
   return { proof, flags, ...unproven, request: requestOf(findings, lanes) };
 }
@@ -63,7 +66,9 @@ function requestOf({ proof, bent }: Findings, lanes: readonly NodeState[]): Inte
 export function findFlaky({ log, state, record }: Step, latest: readonly Receipt[]): Set<string> {
   const receipts = log
     .read<RunEvent>(RUN_STREAM_PREFIX + state.spec.id)
-    .flatMap(({ event }) => ('verdict' in event ? event.verdict : 'integration' in event ? event.integration : null) ?? [])
+    .flatMap(
+      ({ event }) => ('verdict' in event ? event.verdict : 'integration' in event ? event.integration : null) ?? [],
+    )
     .flatMap(({ receipts }) => receipts)
     .concat(latest);
   const flaky = new Map<string, string>();
@@ -73,7 +78,8 @@ export function findFlaky({ log, state, record }: Step, latest: readonly Receipt
       tree === red.tree && command === red.command && exitCode === 0;
     if (!receipts.slice(at + 1).some(isGreenTwin)) continue;
     const failed = testsOf(red).filter(({ status }) => status === 'failed');
-    for (const { id, name } of failed.length > 0 ? failed : [{ id: red.command, name: red.command }]) flaky.set(id, name);
+    for (const { id, name } of failed.length > 0 ? failed : [{ id: red.command, name: red.command }])
+      flaky.set(id, name);
   }
   if (flaky.size > 0) {
     const warning = `Flaky: ${listNames([...flaky.values()])} failed and then passed on the same files, and so proves nothing.`;

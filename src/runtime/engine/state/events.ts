@@ -159,7 +159,12 @@ export type Decision =
     }
   | { readonly type: 'integration-started' }
   | { readonly type: 'integration-stop-requested' }
-  | { readonly type: 'sent-back'; readonly node: string; readonly feedback: string; readonly by: 'gate' | 'review' | ProofRequest }
+  | {
+      readonly type: 'sent-back';
+      readonly node: string;
+      readonly feedback: string;
+      readonly by: 'gate' | 'review' | ProofRequest;
+    }
   | { readonly type: 'replanned'; readonly node: string; readonly feedback: string }
   | { readonly type: 'review-started'; readonly placement: Placement }
   | { readonly type: 'driver-left'; readonly status: RunStatus; readonly reason: string | null };

@@ -26,7 +26,8 @@ export function acceptanceText(state: RunState): string {
     workbench.setup && field('setup', showCommand(workbench.setup)),
     workbench.copy.length > 0 && field('copy', plainLine(workbench.copy.join(', '))),
     spec.proof && field('proof', 'off: the gate alone decides'),
-    workbench.changesBehaviour && field('tests', 'old tests may change with the behaviour, and you will not be asked about that'),
+    workbench.changesBehaviour &&
+      field('tests', 'old tests may change with the behaviour, and you will not be asked about that'),
     spec.review && field('review', 'a model then judges the merged work against the goal'),
     field('caps', caps),
     ...state.capabilities.map(({ owner, release, billing }) =>

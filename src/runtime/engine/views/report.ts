@@ -55,7 +55,9 @@ export function summaryText(state: RunState): string {
   // In a fence and indented, a test's name can be nothing but text.
   const why = reason && !lacksOnlyProof(state) ? `${field('why', reason)}\n` : '';
   const grade = proof ? `, ${proof.grade.replace('_', ' ')}` : '';
-  return plainText(`${state.spec.goal}\n\nomh run ${state.spec.id}: ${status}${grade}\n\n\`\`\`\n${why}${findings(state)}\n\`\`\``);
+  return plainText(
+    `${state.spec.goal}\n\nomh run ${state.spec.id}: ${status}${grade}\n\n\`\`\`\n${why}${findings(state)}\n\`\`\``,
+  );
 }
 
 function headline(state: RunState): string {
@@ -133,11 +135,15 @@ function findings(state: RunState): string {
     (verdict?.receipts ?? []).map((receipt) => describeReceipt(receipt, id)),
   );
   const checked = [
-    ...(integration?.receipts ?? []).map((receipt) => describeReceipt(receipt, spec.subject?.slice(0, 12) ?? 'the merged work')),
+    ...(integration?.receipts ?? []).map((receipt) =>
+      describeReceipt(receipt, spec.subject?.slice(0, 12) ?? 'the merged work'),
+    ),
     ...own,
   ];
   const unchecked =
-    integration?.outcome === 'passed' || proof ? 'whatever those gates do not test' : 'the merged work has passed no gate';
+    integration?.outcome === 'passed' || proof
+      ? 'whatever those gates do not test'
+      : 'the merged work has passed no gate';
   const called = Object.values(spend.calls).some((count) => count > 0);
   const lines = [
     field('base', describeBase(state)),

@@ -19,7 +19,8 @@ export function hasUnlandedWork({ integration, landed }: RunState): boolean {
 }
 
 /** The gate passed, and no test was seen to notice the work. */
-export const lacksOnlyProof = ({ integration }: RunState): boolean => Boolean(integration?.proof && !verifies(integration.proof));
+export const lacksOnlyProof = ({ integration }: RunState): boolean =>
+  Boolean(integration?.proof && !verifies(integration.proof));
 
 export function waitingOf(state: RunState, status: RunStatus, now: number): Waiting[] {
   if (status === 'planned') return [{ kind: 'accept', text: 'The plan waits to be accepted.' }];

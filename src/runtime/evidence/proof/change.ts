@@ -11,7 +11,8 @@ const CODE = new Set(
   hpp rb php pl pm lua r jl dart ex exs erl hs ml nim zig sh bash zsh fish ps1`.split(/\s+/),
 );
 /** Code by its extension that is a tool's settings, a declaration of types, or part of the docs. */
-const NOT_SOURCE = /(?:^|\/)(?:[^/]*\.config\.\w+|\.[\w-]+rc\.\w+|setup\.py|[^/]*\.d\.[cm]?ts)$|^docs?\/(?:source\/)?conf\.py$/;
+const NOT_SOURCE =
+  /(?:^|\/)(?:[^/]*\.config\.\w+|\.[\w-]+rc\.\w+|setup\.py|[^/]*\.d\.[cm]?ts)$|^docs?\/(?:source\/)?conf\.py$/;
 /** What was installed follows these, so they stay as they are whichever source is tried. */
 const DEPENDENCIES =
   /^(?:package(?:-lock)?\.json|.*\.lockb?|pnpm-.*\.yaml|Cargo\.toml|go\.(?:mod|sum|work)|pyproject\.toml|requirements.*\.txt|pom\.xml)$/;
@@ -38,13 +39,19 @@ export interface Change {
   readonly baseHasTests: boolean;
 }
 
-export async function readChange(checkout: Checkout, from: string, to: string, gates: readonly string[]): Promise<Change> {
+export async function readChange(
+  checkout: Checkout,
+  from: string,
+  to: string,
+  gates: readonly string[],
+): Promise<Change> {
   const all = await changedFiles(checkout, from, to);
   const files = all.filter(({ before, after }) => ![before?.mode, after?.mode].includes(SUBMODULE_MODE));
   const basePaths = splitFields(await git(checkout, ['ls-tree', '-r', '-z', '--name-only', from]));
   const isHarness = await findHarness(checkout, { commits: [from, to], gates, changes: files, isCode: hasCodeEnding });
   // A file without an extension may be a script. Others need not be read, and may be huge.
-  const mayRead = ({ path }: FileChange): boolean => !extname(path) || hasCodeEnding(path) || Boolean(mixSettings(path));
+  const mayRead = ({ path }: FileChange): boolean =>
+    !extname(path) || hasCodeEnding(path) || Boolean(mixSettings(path));
   const blobs = files.flatMap((file) => [file.before, file.after].map((each) => (mayRead(file) && each?.blob) || '-'));
   const texts = await readBlobs(checkout, blobs);
 

@@ -1,4 +1,11 @@
-import { fieldText, lineOf, loadGrammar, type Parse, present, type SyntaxNode } from '../../codemap/languages/tree-sitter.ts';
+import {
+  fieldText,
+  lineOf,
+  loadGrammar,
+  type Parse,
+  present,
+  type SyntaxNode,
+} from '../../codemap/languages/tree-sitter.ts';
 import { type Edit, type Language, languageOf } from './languages.ts';
 
 /** Larger files are generated, or data. */
@@ -88,6 +95,9 @@ export function applyEdits(text: string, edits: readonly Edit[]): string {
 
 /** One version's code with another version's tests. */
 export function withTestsOf(text: string, code: Code, other: Code): string {
-  const bare = applyEdits(text, code.tests.map((test) => ({ ...test, text: '' })));
+  const bare = applyEdits(
+    text,
+    code.tests.map((test) => ({ ...test, text: '' })),
+  );
   return [bare, ...other.tests.map(({ text }) => text), ''].join('\n');
 }

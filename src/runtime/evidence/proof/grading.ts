@@ -36,7 +36,9 @@ export interface Budget {
   readonly latest: number;
 }
 
-type Graded = Pick<Proof, 'grade' | 'tests' | 'covering' | 'unchecked' | 'untried'> & { readonly flags: readonly string[] };
+type Graded = Pick<Proof, 'grade' | 'tests' | 'covering' | 'unchecked' | 'untried'> & {
+  readonly flags: readonly string[];
+};
 
 /** Takes the change out, then empties each changed function, and sees which tests notice. */
 export class Grading {
@@ -90,7 +92,10 @@ export class Grading {
     if (kind === 'deleted') return void this.unchecked.push(whole);
     if (!oldCode || !newCode) return void this.untried.push({ ...whole, why: WHY.language });
     const breakable = newCode.functions.filter(({ ways }) => ways.length > 0);
-    const changed = breakable.filter(({ name, code }) => !oldCode.functions.some((old) => old.code === code && (old.name === name || name.includes(' '))));
+    const changed = breakable.filter(
+      ({ name, code }) =>
+        !oldCode.functions.some((old) => old.code === code && (old.name === name || name.includes(' '))),
+    );
     for (const { name, ways } of changed) {
       const isNew = !oldCode.functions.some((old) => old.name === name);
       this.targets.push({ file, name, change, isNew, ways: ways.map((edit) => [edit]) });
@@ -113,7 +118,8 @@ export class Grading {
       return red && name && !this.flaky.has(name) ? [{ id: name, name, file: null }] : [];
     }
     // Some runners name only the tests that fail.
-    const passes = (id: string): boolean => (this.passing.size > 0 ? this.passing.has(id) : !gate.tests.some((test) => test.id === id));
+    const passes = (id: string): boolean =>
+      this.passing.size > 0 ? this.passing.has(id) : !gate.tests.some((test) => test.id === id);
     return tests.filter(({ id, status }) => status === 'failed' && passes(id) && !this.flaky.has(id));
   }
 
@@ -126,7 +132,11 @@ export class Grading {
   private didNotLoad(sighting: Sighting): boolean {
     const known = new Set(this.subject.gate.tests.filter(isRed).map(({ id }) => id));
     const fresh = sighting.tests.filter((test) => isRed(test) && !known.has(test.id));
-    return !sighting.ended || fresh.some(({ status }) => status === 'unloadable') || (this.hasTests && sighting.red && sighting.tests.length === 0);
+    return (
+      !sighting.ended ||
+      fresh.some(({ status }) => status === 'unloadable') ||
+      (this.hasTests && sighting.red && sighting.tests.length === 0)
+    );
   }
 
   private async takeOut(): Promise<void> {
@@ -134,7 +144,13 @@ export class Grading {
     const files = new Set(gate.tests.flatMap(({ file }) => file ?? []));
     const changedTests = change.harness.map(({ path }) => path).filter((path) => files.has(path));
     const stems = change.source.map(({ path }) => basename(path).replace(/\..*/, ''));
-    const namesake = [...files].filter((path) => isTestFile(path) && basename(path).split(/[._-]/).some((word) => stems.includes(word)));
+    const namesake = [...files].filter(
+      (path) =>
+        isTestFile(path) &&
+        basename(path)
+          .split(/[._-]/)
+          .some((word) => stems.includes(word)),
+    );
 
     // Every test runs, so that those which the new source keeps from running show too.
     const sighting = await lab.try(change.oldSource, this.hasTests ? { files: null } : null);
@@ -145,7 +161,10 @@ export class Grading {
     const didNotLoad = sighting.ended && this.didNotLoad(sighting);
     const hasNewCode = this.targets.some(({ isNew }) => isNew);
     // With nothing but new functions, a test may be asking only whether they exist.
-    const isAllNew = hasNewCode && this.targets.every(({ isNew }) => isNew) && !this.untried.some(({ file }) => change.source.some(({ path, kind }) => path === file && kind !== 'added'));
+    const isAllNew =
+      hasNewCode &&
+      this.targets.every(({ isNew }) => isNew) &&
+      !this.untried.some(({ file }) => change.source.some(({ path, kind }) => path === file && kind !== 'added'));
     this.without = (id) => {
       const test = failed.get(id);
       if (test) return isAllNew || MISSING_NAME.test(test.message ?? '') ? 'lacks a name' : 'fails';
@@ -158,21 +177,26 @@ export class Grading {
 
     // A test that fails without the only change has noticed it.
     const isOnlyChange = this.targets.length + this.untried.length + this.unchecked.length === 1;
-    if (this.proving.size > 0 && isOnlyChange) for (const list of [this.targets, this.untried, this.unchecked]) list.length = 0;
+    if (this.proving.size > 0 && isOnlyChange)
+      for (const list of [this.targets, this.untried, this.unchecked]) list.length = 0;
   }
 
   /** The same harness ran more tests on the old source, so the new one may end the runner early, or stand in for it. */
   private noteHiddenTests({ receipts }: Sighting): void {
-    const ran = (all: readonly Receipt[]): number => sum(all.map(({ counts }) => (counts ? counts.passed + counts.failed : 0)));
+    const ran = (all: readonly Receipt[]): number =>
+      sum(all.map(({ counts }) => (counts ? counts.passed + counts.failed : 0)));
     const [before, now] = [ran(receipts), ran(this.subject.gate.receipts)];
-    if (now < before) this.flags.push(`With the new source, the count of tests that run fell from ${before} to ${now}.`);
+    if (now < before)
+      this.flags.push(`With the new source, the count of tests that run fell from ${before} to ${now}.`);
   }
 
   private async breakTargets(): Promise<void> {
     const targets = this.targets.toSorted((a, b) => Number(b.isNew) - Number(a.isNew));
     const place = ({ file, name }: Place): Place => ({ file, name });
     if (targets.length > FEW_FUNCTIONS && !this.isNoticed && !this.isWithoutRed()) {
-      const sighting = await this.subject.lab.try(emptied(targets.map((target) => [target, target.ways[0] ?? []])), { files: null });
+      const sighting = await this.subject.lab.try(emptied(targets.map((target) => [target, target.ways[0] ?? []])), {
+        files: null,
+      });
       const hasOneWay = targets.every(({ ways }) => ways.length === 1);
       if (sighting.ended && !sighting.red && hasOneWay) return void this.unchecked.push(...targets.map(place));
     }
@@ -198,7 +222,11 @@ export class Grading {
         for (const { id, name } of tests) {
           const without = this.without(id);
           this.covering.add(name);
-          if (without === 'fails' || (without === 'lacks a name' && (target.isNew || !this.targets.some(({ isNew }) => isNew)))) this.proving.add(name);
+          if (
+            without === 'fails' ||
+            (without === 'lacks a name' && (target.isNew || !this.targets.some(({ isNew }) => isNew)))
+          )
+            this.proving.add(name);
         }
         if (tests.length > 0) return 'noticed';
         if (this.didNotLoad(sighting)) return 'build';
@@ -210,7 +238,10 @@ export class Grading {
   /** The gate's other steps, such as a type check, were left out so far. One of them may be what the work mended. */
   private async tryWholeGateOnBase(): Promise<void> {
     const { change, gate, lab } = this.subject;
-    const isNewWork = change.harness.length > 0 || this.targets.some(({ isNew }) => isNew) || change.source.some(({ kind }) => kind === 'added');
+    const isNewWork =
+      change.harness.length > 0 ||
+      this.targets.some(({ isNew }) => isNew) ||
+      change.source.some(({ kind }) => kind === 'added');
     if (!this.hasTests || isNewWork || gate.red || Date.now() > this.budget.latest) return;
     const { ended, tests, receipts } = await lab.try(change.base, null);
     const command = receipts.find(({ exitCode }) => exitCode !== 0)?.command;

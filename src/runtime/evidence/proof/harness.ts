@@ -6,7 +6,8 @@ import { isRunnerSettings } from '../runners/table.ts';
 
 const TEST_FILE =
   /(?:^|\/)(?:test[_-][^/]*|tests?|[^/]*(?:[._-](?:test|spec)(?:-d)?|[a-z](?:Tests?|IT)))\.(?:[cm]?[jt]sx?|py|go|rs|rb|sh|bats|java|kt|cs|swift|c|cc|cpp|php|exs)$/;
-const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|e2e|testdata|(?:__)?(?:tests|snapshots|mocks|fixtures)(?:__)?|goldens?)\/|\.(?:snap|golden)$/;
+const TEST_FOLDER =
+  /(?:^|\/)(?:tests?|specs?|e2e|testdata|(?:__)?(?:tests|snapshots|mocks|fixtures)(?:__)?|goldens?)\/|\.(?:snap|golden)$/;
 /** Settings of the compilers, linters and build tools that a gate may run. */
 const TOOL_SETTINGS =
   /^(?:[jt]sconfig.*\.json|biome\.jsonc?|\.eslint\w+(?:\.\w+)?|(?:eslint|xo|vite)\.config\.\w+|\.?(?:ruff|mypy)\.\w+|\.flake8|\.golangci\.\w+|\.?clippy\.toml|\.(?:nycrc|c8rc|coveragerc).*|\.npmrc|turbo\.json)$/;
@@ -33,28 +34,43 @@ interface Search {
 export async function findHarness(checkout: Checkout, search: Search): Promise<(path: string) => boolean> {
   const isSettings = (path: string): boolean => isRunnerSettings(path) || TOOL_SETTINGS.test(basename(path));
   const named = (path: string): boolean => isTestPath(path) || isSettings(path);
-  const [scripts, fixtures] = await Promise.all([scriptsOfGate(checkout, search), strayFixtures(checkout, search, named)]);
+  const [scripts, fixtures] = await Promise.all([
+    scriptsOfGate(checkout, search),
+    strayFixtures(checkout, search, named),
+  ]);
   return (path) => named(path) || scripts.has(path) || fixtures.has(path);
 }
 
 /** The checking scripts that the gate names, directly or by way of package scripts, recipes and runners' settings. */
 async function scriptsOfGate(checkout: Checkout, { commits, gates }: Search): Promise<Set<string>> {
-  const listings = await Promise.all(commits.map((commit) => git(checkout, ['ls-tree', '-r', '-z', '--name-only', commit])));
+  const listings = await Promise.all(
+    commits.map((commit) => git(checkout, ['ls-tree', '-r', '-z', '--name-only', commit])),
+  );
   const paths = new Set(listings.flatMap(splitFields));
   const found = new Set<string>();
   const read = async (names: readonly string[]): Promise<{ folder: string; text: string }[]> => {
-    const texts = await readBlobs(checkout, commits.flatMap((commit) => names.map((name) => `${commit}:${name}`)));
+    const texts = await readBlobs(
+      checkout,
+      commits.flatMap((commit) => names.map((name) => `${commit}:${name}`)),
+    );
     return texts.map((text, at) => {
       const name = names[at % names.length] ?? '';
-      return { folder: dirname(name), text: (basename(name) === 'package.json' ? testScriptsIn(text, gates) : text) ?? '' };
+      return {
+        folder: dirname(name),
+        text: (basename(name) === 'package.json' ? testScriptsIn(text, gates) : text) ?? '',
+      };
     });
   };
 
-  const leads = [...paths].filter((path) => (isRunnerSettings(path) && !path.endsWith('.py')) || basename(path) === 'package.json');
+  const leads = [...paths].filter(
+    (path) => (isRunnerSettings(path) && !path.endsWith('.py')) || basename(path) === 'package.json',
+  );
   let texts = [{ folder: '.', text: gates.join('\n') }, ...(await read(leads.filter((path) => !path.includes('\n'))))];
   for (let round = 0; round < MAX_ROUNDS && texts.length > 0; round++) {
     const named = texts.flatMap(({ folder, text }) => [
-      ...(text.match(PATH_LIKE) ?? []).flatMap((name) => [normalize(name), join(folder, name)]).filter((path) => CHECKER.test(path)),
+      ...(text.match(PATH_LIKE) ?? [])
+        .flatMap((name) => [normalize(name), join(folder, name)])
+        .filter((path) => CHECKER.test(path)),
       ...Object.entries(RECIPES).flatMap(([tool, files]) => (new RegExp(`\\b${tool}\\b`).test(text) ? files : [])),
     ]);
     const fresh = [...new Set(named)].filter((path) => paths.has(path) && !found.has(path));
@@ -78,11 +94,17 @@ async function strayFixtures(
   { commits: [from], changes, isCode }: Search,
   isKnown: (path: string) => boolean,
 ): Promise<Set<string>> {
-  const data = changes.filter(({ kind, path }) => kind !== 'added' && !isKnown(path) && !isCode(path) && !mixSettings(path));
+  const data = changes.filter(
+    ({ kind, path }) => kind !== 'added' && !isKnown(path) && !isCode(path) && !mixSettings(path),
+  );
   const names = data.map(({ path }) => basename(path)).filter((name) => /^[^\n]+\.(?!md$|rst$)\w+$/.test(name));
   if (names.length === 0) return new Set();
   const patterns = names.slice(0, MAX_SEARCHED_NAMES).flatMap((name) => ['-e', name]);
-  const output = await git(checkout, ['grep', '-I', '-F', '-o', '-z', '--no-color', '--no-line-number', '--no-column', ...patterns, from], { accept: [1] });
+  const output = await git(
+    checkout,
+    ['grep', '-I', '-F', '-o', '-z', '--no-color', '--no-line-number', '--no-column', ...patterns, from],
+    { accept: [1] },
+  );
   const mentions = output.split('\n').map((line) => line.slice(from.length + 1).split('\0'));
   const readersOf = (path: string): string[] =>
     mentions.flatMap(([reader = '', name]) => (name === basename(path) && isCode(reader) ? reader : []));
@@ -113,7 +135,9 @@ const mixManifest: Mix = (oldText, newText) => {
 const mixSections =
   (part: RegExp): Mix =>
   (oldText, newText) => {
-    const [before, after] = [oldText, newText].map((text) => (text.match(part) ?? []).map((each) => each.trim()).join('\n'));
+    const [before, after] = [oldText, newText].map((text) =>
+      (text.match(part) ?? []).map((each) => each.trim()).join('\n'),
+    );
     return before === after ? newText : `${newText.replace(part, '')}\n${before}\n`;
   };
 
@@ -133,7 +157,9 @@ const MIXES: Readonly<Record<string, Mix>> = {
   'package.json': mixManifest,
   'pyproject.toml': mixSections(section('tool\\.(?:pytest|coverage|mypy|ruff|tox)')),
   'setup.cfg': mixSections(section('tool:pytest|coverage|mypy|flake8')),
-  'Cargo.toml': mixAllBut(/^\[[\w.'"()= -]*(?:dependencies|features)\b.*(?:\r?\n(?!\[).*)*|^(?:version|edition|rust-version)\b.*/gm),
+  'Cargo.toml': mixAllBut(
+    /^\[[\w.'"()= -]*(?:dependencies|features)\b.*(?:\r?\n(?!\[).*)*|^(?:version|edition|rust-version)\b.*/gm,
+  ),
   'pom.xml': mixAllBut(/<dependencies>[\s\S]*?<\/dependencies>|<(?:[\w.-]+\.)?version>[^<]*/g),
   'build.gradle': mixGradle,
   'build.gradle.kts': mixGradle,

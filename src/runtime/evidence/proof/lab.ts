@@ -69,7 +69,9 @@ export class Lab {
     }
     const present = [...files].flatMap(([path, version]) => (version ? path : []));
     await git(worktree, ['update-index', '--replace', '-z', '--index-info'], { input: entries.join('') });
-    await git(worktree, ['checkout-index', '--force', '-z', '--stdin'], { input: present.map((path) => `${path}\0`).join('') });
+    await git(worktree, ['checkout-index', '--force', '-z', '--stdin'], {
+      input: present.map((path) => `${path}\0`).join(''),
+    });
     this.clock = Math.max(this.clock, Date.now() / 1000) + CLOCK_STEP_SECONDS;
     for (const path of present) lutimesSync(join(worktree.root, path), this.clock, this.clock);
   }

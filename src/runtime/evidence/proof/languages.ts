@@ -88,7 +88,8 @@ const go: Language = {
     const result = node.childForFieldName('result');
     const typesOf = (each: SyntaxNode): string[] =>
       Array(Math.max(1, each.childrenForFieldName('name').length)).fill(fieldText(each, 'type'));
-    const types = result?.type === 'parameter_list' ? statementsOf(result).flatMap(typesOf) : result ? [result.text] : [];
+    const types =
+      result?.type === 'parameter_list' ? statementsOf(result).flatMap(typesOf) : result ? [result.text] : [];
     const values = [types.map((type) => `*new(${type})`).join(', '), ...(types.join() === 'bool' ? ['true'] : [])];
     return values.map((value) => insert(body.startIndex + 1, `if true { return ${value} };`));
   },
@@ -134,7 +135,11 @@ const java: Language = {
   nameOf: ownName,
   empty(node, body) {
     const type = fieldText(node, 'type');
-    const zero = /^(?:void)?$/.test(type) ? '' : /^(?:byte|short|int|long|char|float|double)$/.test(type) ? '0' : 'null';
+    const zero = /^(?:void)?$/.test(type)
+      ? ''
+      : /^(?:byte|short|int|long|char|float|double)$/.test(type)
+        ? '0'
+        : 'null';
     const values = type === 'boolean' ? ['false', 'true'] : [zero];
     return values.map((value) => insert(startOf(body), `if (true) return ${value};`));
   },

@@ -47,7 +47,11 @@ export async function tryOldHarness(subject: Subject): Promise<HarnessFindings> 
   const canNarrow = gate.tests.length > 0 && !files.has(null) && paths.every(holdsTests);
   const focus = canNarrow ? { files: paths } : null;
   const onNew = await lab.try(change.oldHarness, focus);
-  if (!onNew.ended) return { ...NOTHING, flags: [`The tests changed (${listNames(paths)}), and the old ones did not finish on the new code.`] };
+  if (!onNew.ended)
+    return {
+      ...NOTHING,
+      flags: [`The tests changed (${listNames(paths)}), and the old ones did not finish on the new code.`],
+    };
 
   const stillRed = idsOf(gate.tests.filter(isRed));
   const red = onNew.tests.filter((test) => isRed(test) && !stillRed.has(test.id));
@@ -80,7 +84,9 @@ function findLostTests({ change, gate }: Subject, onNew: Sighting): Pick<Harness
   const [now, before] = [idsOf(passing), idsOf(onNew.tests)];
   const lost = onNew.tests.filter(({ id, status }) => status === 'passed' && !now.has(id));
   const fresh = passing.filter(({ id }) => !before.has(id));
-  const added = new Set(change.harness.flatMap(({ kind, path }) => (kind === 'added' || kind === 'renamed' ? path : [])));
+  const added = new Set(
+    change.harness.flatMap(({ kind, path }) => (kind === 'added' || kind === 'renamed' ? path : [])),
+  );
   // The rows of a table have their test's name, and then their own.
   const stem = ({ name }: TestResult): string => name.replace(/\[.*\]$|\/.*$/s, '');
   const isReplaced = (test: TestResult): boolean => {
@@ -106,7 +112,10 @@ async function describeEdits({ checkout, from, to, change }: Subject, tests: rea
     const hunks = part.split(/^@@.*\n/m).slice(1);
     // What was only added says nothing of the old expectation.
     const telling = hunks.filter((hunk) => /^-/m.test(hunk));
-    const shown = (telling.length > 0 ? telling : hunks).join('').split('\n').filter((line) => /^[-+]/.test(line));
+    const shown = (telling.length > 0 ? telling : hunks)
+      .join('')
+      .split('\n')
+      .filter((line) => /^[-+]/.test(line));
     return part ? [`${part.split('\n')[0]}:`, ...shown.map((line) => `  ${line[0]} ${line.slice(1).trim()}`)] : [];
   });
   const more = lines.length > MAX_SHOWN_LINES ? [`… and ${lines.length - MAX_SHOWN_LINES} more lines`] : [];

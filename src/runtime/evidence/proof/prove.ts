@@ -37,14 +37,28 @@ export interface Findings extends Omit<HarnessFindings, 'vanished'> {
 export async function prove({ worktree, from, to, receipts, flaky, runGates }: ProofRequest): Promise<Findings> {
   const started = Date.now();
   const gateMs = receipts.reduce((sum, { durationMs }) => sum + durationMs, 0);
-  const limit = (name: keyof typeof LIMITS): number => Math.round(Math.max(LIMITS[name].gates * gateMs, LIMITS[name].ms));
-  const change = await readChange(worktree, from, to, receipts.map(({ command }) => command));
+  const limit = (name: keyof typeof LIMITS): number =>
+    Math.round(Math.max(LIMITS[name].gates * gateMs, LIMITS[name].ms));
+  const change = await readChange(
+    worktree,
+    from,
+    to,
+    receipts.map(({ command }) => command),
+  );
   const lab = new Lab(worktree, to, (focus) => runGates(focus, limit('run')));
   const subject = { checkout: worktree, from, to, change, gate: sightingOf(receipts), lab };
 
   const { vanished, flags, ...harness } = await tryOldHarness(subject);
   const tricks = subject.gate.red ? [] : await findTricks(change.source, lab);
-  const { flags: hidden, ...graded } = await new Grading(subject, { enough: started + limit('enough'), latest: started + limit('latest') }, flaky).run();
+  const { flags: hidden, ...graded } = await new Grading(
+    subject,
+    { enough: started + limit('enough'), latest: started + limit('latest') },
+    flaky,
+  ).run();
   const budgetMs = limit(graded.tests.length + graded.covering.length > 0 ? 'enough' : 'latest');
-  return { ...harness, flags: [...flags, ...tricks, ...hidden], proof: { ...graded, vanished, durationMs: Date.now() - started, budgetMs } };
+  return {
+    ...harness,
+    flags: [...flags, ...tricks, ...hidden],
+    proof: { ...graded, vanished, durationMs: Date.now() - started, budgetMs },
+  };
 }

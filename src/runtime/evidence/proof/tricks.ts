@@ -29,7 +29,9 @@ const describe = (path: string, { at, line }: { at: number; line: string }): str
 /** Flags for what no test can see: code that asks whether it is being tested, and a checker that was told to look away. */
 export async function findTricks(source: readonly SourceChange[], lab: Lab): Promise<string[]> {
   const flags = source.flatMap((change) =>
-    newUses(change, UNDER_TEST).map((use) => `The code now checks whether it is under test. ${describe(change.path, use)}`),
+    newUses(change, UNDER_TEST).map(
+      (use) => `The code now checks whether it is under test. ${describe(change.path, use)}`,
+    ),
   );
   const without: Overlay = new Map();
   const places: string[] = [];

@@ -60,7 +60,10 @@ export function readProjectSettings(root: string): ProjectSettings | null {
   const text = readUserText(path, MAX_BYTES);
   if (text === null) return null;
   const document = parseYamlDocument(text, path);
-  const { gate, setup, copy, junit, limits, serialGates } = validate({ ...document, value: document.value ?? {} }, schema);
+  const { gate, setup, copy, junit, limits, serialGates } = validate(
+    { ...document, value: document.value ?? {} },
+    schema,
+  );
   for (const [at, glob] of (copy ?? []).entries()) {
     const problem = globProblem(glob);
     if (problem)
