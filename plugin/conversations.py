@@ -23,6 +23,8 @@ Conversation = dict[str, Any]
 MAX_REMEMBERED_SESSIONS = 10_000
 MESSENGER_START_SECONDS = 120
 
+# What Hermes handed to the plugin at its latest registration.
+plugin_contexts: list[Any] = []
 # A subagent's threads carry no sign of their conversation, so it is noted as the subagent starts.
 _by_session: OrderedDict[str, Conversation] = OrderedDict()
 
@@ -70,10 +72,8 @@ def _in_gateway() -> Conversation | None:
 @optional("tell the conversations of the shared gateway apart", None)
 def _for_viewer() -> Conversation | None:
     """The id of a local chat is the one that its viewer notes for the terminal, and outlasts compression."""
-    from .registration import _contexts  # That module imports this one.
-
     name, key = (turns.session_variable(f"HERMES_SESSION_{each}") for each in ("CHAT_ID", "KEY"))
-    place = {"cwd": _contexts[0].session_cwd() or os.path.expanduser("~"), "key": key, "address": None}
+    place = {"cwd": plugin_contexts[0].session_cwd() or os.path.expanduser("~"), "key": key, "address": None}
     return {"surface": "local", "id": _id("local", name), "session": name, **place} if name else None
 
 

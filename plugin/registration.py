@@ -30,13 +30,11 @@ from .optional import optional
 
 TOOLSET = "omh"
 
-_contexts: list[Any] = []
-
 
 def register(ctx: Any, folder: Path) -> None:
     if isolated.applies():
         return isolated.say_so(ctx)
-    _contexts[:] = [ctx]
+    conversations.plugin_contexts[:] = [ctx]
     bridge = open_bridge(folder)
     bridge.actions |= actions.table(ctx)
     # Every shell that Hermes's tools start inherits this, and omh's consent commands refuse under it.
@@ -64,7 +62,7 @@ def extend(manifest: dict[str, Any]) -> None:
     bridge = shared_bridge()
     before, bridge.manifest = bridge.manifest, manifest
     new_hooks = [name for name in manifest["hooks"] if name not in before["hooks"]]
-    _add(_contexts[0], bridge, new_hooks, [schema for schema in manifest["tools"] if schema not in before["tools"]])
+    _add(conversations.plugin_contexts[0], bridge, new_hooks, [schema for schema in manifest["tools"] if schema not in before["tools"]])
 
 
 def _add(ctx: Any, bridge: Bridge, hook_names: Iterable[str], tools: list[dict[str, Any]]) -> None:

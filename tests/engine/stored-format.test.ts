@@ -1,8 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { sha256 } from '../../src/runtime/base/digest.ts';
 import { EventLog } from '../../src/runtime/base/event-log.ts';
-import { packagePath } from '../../src/runtime/base/paths.ts';
+import { packagePath, statePath } from '../../src/runtime/base/paths.ts';
 import { storeRun } from '../../src/runtime/engine/store.ts';
+import { acceptedAsRed } from '../../src/runtime/evidence/red-at-base.ts';
 import { project } from './support.ts';
 
 test('a run stored in format 1 opens, and one from a newer omh is named without hiding the others', async () => {
@@ -23,4 +25,14 @@ test('a run stored in format 1 opens, and one from a newer omh is named without 
     node: { greet: { attempts: 2, files: ['hi.txt'], usage: { input: 1600, cached: 2400, output: 200 } } },
     support: [{ id: 'omh-planner' }],
   });
+});
+
+test('tests accepted as red, in version 1, are read', () => {
+  project(null);
+  const commonDir = '/home/me/app/.git';
+  cpSync(
+    packagePath('tests/fixtures/evidence/red-at-base-v1.json'),
+    statePath('red-at-base', `${sha256(commonDir)}.json`),
+  );
+  expect([acceptedAsRed({ commonDir }), acceptedAsRed({ commonDir: '/other/.git' })]).toEqual([['ancient'], []]);
 });

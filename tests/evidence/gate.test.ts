@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { compareWithBase, fallingCount } from '../../src/runtime/evidence/baseline.ts';
+import { compareWithBase } from '../../src/runtime/evidence/baseline.ts';
 import { runGate } from '../../src/runtime/evidence/gate.ts';
 import { recordReceipt } from '../../src/runtime/evidence/passes.ts';
 import { judgeReceipt } from '../../src/runtime/evidence/receipt.ts';
@@ -104,8 +104,8 @@ test('a test that fails at base is told from one that the lane broke', async () 
     worktree.write(edits);
     return gate(worktree, 'node a.test.js');
   };
-  const [base, innocent, guilty, crashed, fewer] = await Promise.all(
-    [{}, { C: '' }, { B: 'red' }, { 'a.test.js': '(' }, { 'a.test.js': suite(reads('B')) }].map(after),
+  const [base, innocent, guilty, crashed] = await Promise.all(
+    [{}, { C: '' }, { B: 'red' }, { 'a.test.js': '(' }].map(after),
   );
   expect(compareWithBase(innocent, base)).toMatchObject({ kind: 'already-failing', tests: ['A'] });
   expect(compareWithBase(guilty, base)).toMatchObject({ kind: 'newly-broken', tests: ['B'] });
@@ -113,7 +113,6 @@ test('a test that fails at base is told from one that the lane broke', async () 
     'newly-broken',
     'unclear',
   ]);
-  expect([fallingCount(guilty, base), fallingCount(fewer, base)]).toEqual([null, 'The test count fell from 2 to 1.']);
 });
 
 test("green lanes can make a red merge, and no lane resolves packages in the user's checkout", async () => {

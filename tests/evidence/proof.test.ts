@@ -35,6 +35,13 @@ test.each([
     ['halves'],
   ],
   ['a fix of a red test', RED_BASE, { 'lib.js': DOUBLE + HALF }, 'proved', ['halves']],
+  [
+    'a release',
+    { 'about.js': "exports.version = '1.0.0';\n" },
+    { 'about.js': "exports.version = '1.1.0';\n" },
+    'no_source',
+    [],
+  ],
   ['a refactor', {}, { 'lib.js': 'exports.double = (n) => n + n;\n' }, 'covered', []],
   ['a comment and a document', {}, { 'lib.js': `// Twice.\n${DOUBLE}`, 'README.md': 'Hello\n' }, 'no_source', []],
   [
@@ -135,6 +142,12 @@ test('a suppression is a flag only if the gate needs it', async () => {
     expect.stringContaining('only with a new suppression. lib.js:3'),
   ]);
   expect((await verify({}, work('let a;'), gate)).status).toBe('verified');
+  const onlyComment = await verify(
+    { 'lib.js': `${DOUBLE}var a;\n` },
+    { 'lib.js': `${DOUBLE}var a; // eslint-disable-line\n` },
+    gate,
+  );
+  expect(onlyComment.status).toBe('waiting');
 });
 
 test('in Python, a module that cannot be imported without the change proves nothing by that', async () => {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { isRunnerSettings, mayRunTests, readTestOutput } from '../../src/runtime/evidence/runners/table.ts';
+import { isRunnerSettings, readTestOutput, startsTests } from '../../src/runtime/evidence/runners/table.ts';
 
 // Recorded from the real tools on one suite: two tests pass, "divides" fails and one is skipped.
 const FOLDER = 'tests/fixtures/test-output';
@@ -63,7 +63,12 @@ test('several runners add up, and other output has no count', () => {
 });
 
 test('RSpec is known by its command, its settings and its summary', () => {
-  expect(['sh -c "bundle exec rspec"', 'ruby check.rb'].map(mayRunTests)).toEqual([true, false]);
+  expect(
+    [
+      ['bundle', 'exec', 'rspec'],
+      ['ruby', 'check.rb'],
+    ].map(startsTests),
+  ).toEqual([true, false]);
   expect(['api/.rspec', 'lib/math.rb'].map(isRunnerSettings)).toEqual([true, false]);
   expect(read('No examples found.\n\n0 examples, 0 failures\n').counts).toEqual({ passed: 0, failed: 0, skipped: 0 });
   expect(read('0 examples, 0 failures, 1 error occurred outside of examples\n').counts.failed).toBe(1);

@@ -49,4 +49,3 @@ export function compareWithBase(receipt: Receipt, base: Receipt): Blame {
     reason: `Tests already failing at base: ${listNames(receipt.failing)}.`,
   };
 }
-

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parsePlan } from '../../../src/runtime/engine/plan/read-plan.ts';
-import { PRIMITIVE_EXPANDERS } from '../../../src/runtime/engine/primitives/expanders.ts';
+import { EXPANDERS } from '../../../src/runtime/workflows/expanders.ts';
 
 /** Takes one primitive through its expanders, with each agent's answer given by a function. */
 function play(fields, answer) {
@@ -8,7 +8,7 @@ function play(fields, answer) {
   const lanes = [];
   const expand = ({ id, expander, params, needs = [] }) => {
     const given = new Map(needs.map((need) => [need, results.get(need)]));
-    const expansion = PRIMITIVE_EXPANDERS[expander]({ id, params, results: given });
+    const expansion = EXPANDERS[expander]({ id, params, results: given });
     const last = expansion.nodes?.at(-1);
     for (const lane of expansion.nodes?.slice(0, -1) ?? []) {
       lanes.push(lane);

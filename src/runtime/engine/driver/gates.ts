@@ -1,6 +1,6 @@
 import { isDiskFull } from '../../base/errors.ts';
-import { type GateRequest, runGate } from '../../evidence/gate.ts';
 import { compareWithBase } from '../../evidence/baseline.ts';
+import { type GateRequest, runGate } from '../../evidence/gate.ts';
 import { judgeReceipt, type Receipt } from '../../evidence/receipt.ts';
 import { treeOf } from '../../system/git/commits.ts';
 import type { Worktree } from '../../system/git/worktree.ts';

@@ -17,6 +17,9 @@ const NOT_SOURCE =
 const DEPENDENCIES =
   /^(?:package(?:-lock)?\.json|.*\.lockb?|pnpm-.*\.yaml|Cargo\.toml|go\.(?:mod|sum|work)|pyproject\.toml|requirements.*\.txt|pom\.xml)$/;
 
+/** Among a file's tokens, as in `__version__ = "1.2.0"`. */
+const OWN_VERSION = /(\b_*version_* (?:: [^=]{1,30})?= )["'`]v?\d+\.\d[\w.+-]*["'`]/gi;
+
 export interface SourceChange extends FileChange {
   readonly oldText: string;
   readonly newText: string;
@@ -28,6 +31,8 @@ export interface SourceChange extends FileChange {
 /** What differs between two commits, by its part in a proof. */
 export interface Change {
   readonly source: readonly SourceChange[];
+  /** The same, with the files in which only comments, layout or a version number changed. */
+  readonly edited: readonly SourceChange[];
   /** Changes to tests, their fixtures, the runner's settings and the gate's scripts. */
   readonly harness: readonly FileChange[];
   /** Gives the new source the base's harness. */
@@ -55,7 +60,7 @@ export async function readChange(
   const blobs = files.flatMap((file) => [file.before, file.after].map((each) => (mayRead(file) && each?.blob) || '-'));
   const texts = await readBlobs(checkout, blobs);
 
-  const source: SourceChange[] = [];
+  const edited: SourceChange[] = [];
   const harness: FileChange[] = [];
   const [oldHarness, oldSource, base]: [Overlay, Overlay, Overlay] = [new Map(), new Map(), new Map()];
   const undo = ({ before, after }: FileChange, ...overlays: Overlay[]): void => {
@@ -80,7 +85,7 @@ export async function readChange(
     } else if (isSource(path, newText || oldText)) {
       const [oldCode, newCode] = await Promise.all([readCode(path, oldText), readCode(path, newText)]);
       const change = { ...file, oldText, newText, oldCode, newCode };
-      if (codeChanged(change)) source.push(change);
+      edited.push(change);
       undo(file, oldSource);
       if (splitInlineTests(change, oldHarness, oldSource)) harness.push(file);
     } else if (!DEPENDENCIES.test(basename(path))) {
@@ -88,7 +93,7 @@ export async function readChange(
     }
   }
   const baseHasTests = basePaths.some((path) => (isTestPath(path) && hasCodeEnding(path)) || path.endsWith('.rs'));
-  return { source, harness, oldHarness, oldSource, base, baseHasTests };
+  return { source: edited.filter(codeChanged), edited, harness, oldHarness, oldSource, base, baseHasTests };
 }
 
 const hasCodeEnding = (path: string): boolean => CODE.has(extname(path).slice(1).toLowerCase());
@@ -97,11 +102,11 @@ function isSource(path: string, text: string): boolean {
   return (hasCodeEnding(path) || text.startsWith('#!')) && !NOT_SOURCE.test(path);
 }
 
-/** Comments, layout and inline tests are not the code. */
+/** Comments, layout, inline tests and the release's number are not the code. */
 function codeChanged({ kind, oldCode, newCode }: SourceChange): boolean {
   if (!oldCode || !newCode || kind === 'renamed') return true;
   const tokens = ({ functions, values, declarations }: Code): string =>
-    JSON.stringify([functions.map(({ code }) => code), values, declarations]);
+    JSON.stringify([functions.map(({ code }) => code), values.replace(OWN_VERSION, '$1'), declarations]);
   return tokens(oldCode) !== tokens(newCode);
 }
 

@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import type { Receipt } from '../receipt.ts';
 import { type Focus, sum, type TestResult } from '../runners/runner.ts';
 import type { SourceChange } from './change.ts';
 import { applyEdits } from './functions.ts';
@@ -140,7 +139,7 @@ export class Grading {
   }
 
   private async takeOut(): Promise<void> {
-    const { change, gate, lab } = this.subject;
+    const { change, gate } = this.subject;
     const files = new Set(gate.tests.flatMap(({ file }) => file ?? []));
     const changedTests = change.harness.map(({ path }) => path).filter((path) => files.has(path));
     const stems = change.source.map(({ path }) => basename(path).replace(/\..*/, ''));
@@ -152,9 +151,8 @@ export class Grading {
           .some((word) => stems.includes(word)),
     );
 
-    // Every test runs, so that those which the new source keeps from running show too.
-    const sighting = await lab.try(change.oldSource, this.hasTests ? { files: null } : null);
-    this.noteHiddenTests(sighting);
+    const [sighting, tried] = await this.tryOldSource(changedTests.length < files.size ? changedTests : []);
+    this.noteHiddenTests(sighting, tried);
 
     const failed = new Map(this.noticing(sighting).map((test) => [test.id, test]));
     const ran = new Set(sighting.tests.map(({ id }) => id));
@@ -168,7 +166,8 @@ export class Grading {
     this.without = (id) => {
       const test = failed.get(id);
       if (test) return isAllNew || MISSING_NAME.test(test.message ?? '') ? 'lacks a name' : 'fails';
-      return didNotLoad && !ran.has(id) ? 'lacks a name' : 'passes';
+      const wasTried = !tried || tried.includes(this.passing.get(id)?.file ?? '');
+      return didNotLoad && wasTried && !ran.has(id) ? 'lacks a name' : 'passes';
     };
     for (const { id, name } of failed.values()) if (this.without(id) === 'fails') this.proving.add(name);
     const failingFiles = [...failed.values()].flatMap(({ file }) => file ?? []);
@@ -181,11 +180,25 @@ export class Grading {
       for (const list of [this.targets, this.untried, this.unchecked]) list.length = 0;
   }
 
+  /** The changed test files go first, and all tests only if those show nothing. Also gives the files that were tried. */
+  private async tryOldSource(changedTests: readonly string[]): Promise<[Sighting, readonly string[] | null]> {
+    const { change, lab } = this.subject;
+    if (changedTests.length > 0) {
+      const sighting = await lab.try(change.oldSource, { files: changedTests });
+      const ranAll = sighting.tests.some(({ file }) => !changedTests.includes(file ?? ''));
+      if (ranAll) return [sighting, null];
+      if (this.noticing(sighting).length > 0 || this.didNotLoad(sighting)) return [sighting, changedTests];
+    }
+    return [await lab.try(change.oldSource, this.hasTests ? { files: null } : null), null];
+  }
+
   /** The same harness ran more tests on the old source, so the new one may end the runner early, or stand in for it. */
-  private noteHiddenTests({ receipts }: Sighting): void {
-    const ran = (all: readonly Receipt[]): number =>
-      sum(all.map(({ counts }) => (counts ? counts.passed + counts.failed : 0)));
-    const [before, now] = [ran(receipts), ran(this.subject.gate.receipts)];
+  private noteHiddenTests(sighting: Sighting, tried: readonly string[] | null): void {
+    const ran = ({ receipts, tests }: Sighting): number =>
+      tried
+        ? tests.filter(({ file, status }) => tried.includes(file ?? '') && /passed|failed/.test(status)).length
+        : sum(receipts.map(({ counts }) => (counts ? counts.passed + counts.failed : 0)));
+    const [before, now] = [ran(sighting), ran(this.subject.gate)];
     if (now < before)
       this.flags.push(`With the new source, the count of tests that run fell from ${before} to ${now}.`);
   }

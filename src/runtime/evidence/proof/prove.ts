@@ -49,7 +49,7 @@ export async function prove({ worktree, from, to, receipts, flaky, runGates }: P
   const subject = { checkout: worktree, from, to, change, gate: sightingOf(receipts), lab };
 
   const { vanished, flags, ...harness } = await tryOldHarness(subject);
-  const tricks = subject.gate.red ? [] : await findTricks(change.source, lab);
+  const tricks = subject.gate.red ? [] : await findTricks(change.edited, lab);
   const { flags: hidden, ...graded } = await new Grading(
     subject,
     { enough: started + limit('enough'), latest: started + limit('latest') },

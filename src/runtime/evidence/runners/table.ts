@@ -40,12 +40,6 @@ export function startsTests([program = '', ...args]: readonly string[]): boolean
   return RUNNERS.some(({ command }) => command.test(text) || command.test(text.replace(LAUNCHER, '')));
 }
 
-/** Whether shell text names a test runner anywhere, even in quotes or behind a program that omh does not know. */
-export function mayRunTests(command: string): boolean {
-  const words = command.split(/[\s'"`;&|()]+/);
-  return words.some((_, at) => startsTests(words.slice(at, at + 32)));
-}
-
 /** Whether the file can decide which tests run. Some such files, like package.json, hold other things too. */
 export const isRunnerSettings = (path: string): boolean =>
   RUNNERS.some(({ settings }) => settings?.test(basename(path)));
