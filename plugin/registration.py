@@ -62,7 +62,8 @@ def extend(manifest: dict[str, Any]) -> None:
     bridge = shared_bridge()
     before, bridge.manifest = bridge.manifest, manifest
     new_hooks = [name for name in manifest["hooks"] if name not in before["hooks"]]
-    _add(conversations.plugin_contexts[0], bridge, new_hooks, [schema for schema in manifest["tools"] if schema not in before["tools"]])
+    new_tools = [schema for schema in manifest["tools"] if schema not in before["tools"]]
+    _add(conversations.plugin_contexts[0], bridge, new_hooks, new_tools)
 
 
 def _add(ctx: Any, bridge: Bridge, hook_names: Iterable[str], tools: list[dict[str, Any]]) -> None:

@@ -51,7 +51,7 @@ test('an agent is judged by its work and its gate, whatever it says', async () =
   expect(run.node.note).toMatchObject({
     attempts: 1,
     files: ['note.txt'],
-    reason: expect.stringContaining('already failing at base'),
+    receipt: { excused: ['A'] },
   });
   expect(asked(model, long)).toHaveLength(2);
   expect(box.git('status', '--short')).toBe('');
@@ -75,7 +75,7 @@ test('a red merge goes back to the lane that caused it, and only that lane runs 
     { id: 'call', prompt: 'Call it.', writes: ['use.js'] },
     { id: 'docs', run: 'touch docs', writes: ['docs'] },
   ];
-  const run = await box.run({ gate: 'for f in *.js; do node $f || exit 1; done', nodes });
+  const run = await box.run({ gate: 'for f in *.js; do node $f || exit 1; done', proof: 'off', nodes });
   expect(run).toMatchObject({ status: 'verified', node: { call: { files: ['use.js'] } } });
   expect(run.nodes.map(({ attempts }) => attempts)).toEqual([1, 2, 1]);
 });

@@ -14,7 +14,7 @@ test('weakened tests wait for a person, whose yes is recorded, and added tests d
     nodes: [lane('a', `sed -i "s/test('two'/test.skip('two'/" all.test.js`, '*.js')],
   });
   expect(run).toMatchObject({ exitCode: 4, status: 'waiting', evidence: { a: 'waiting' } });
-  expect(run.node.a.flags).toEqual([expect.stringContaining('all.test.js'), 'The test count fell from 2 to 1.']);
+  expect(run.node.a.flags).toEqual([expect.stringMatching(/^two failed at the base.*all.test.js/s)]);
   expect((await box.omh(['land', run.id, '--unverified', '--yes'])).exitCode).toBe(1);
   expect((await box.json(['resume', run.id, '--yes'])).status).toBe('waiting');
   expect(await box.json(['accept', run.id])).toMatchObject({
@@ -49,7 +49,7 @@ test('a test that is red at the base is not held against a lane, and a newly red
   const box = project({ 'all.test.js': suite({ A: 'false', B: "!require('node:fs').existsSync('poison')" }) });
   const nodes = [harmless, lane('b', 'touch poison', 'poison')];
   const gated = await box.run({ nodes: nodes.map((node) => ({ ...node, gate: GATE })) });
-  expect(gated.node.a.reason).toMatch(/already failing at base: A\.$/);
+  expect(gated.node.a.reason).toMatch(/already failing at base still fail: A\./);
   expect(gated.node.b.reason).toMatch(/Newly failing: B\.$/);
 
   const merged = await box.run({ gate: GATE, nodes });
@@ -70,11 +70,11 @@ test('two green lanes whose merge is red fail the run, and the branch of the use
   expect(box.git('rev-parse', 'HEAD')).toBe(box.base);
 });
 
-test('a receipt is reused for the same tree, and not for a pass that leant on an ignored file', async () => {
+test('the merged work is gated anew, so that no pass counts that leant on an ignored file', async () => {
   const box = project({ '.gitignore': 'crutch\n' });
   const gate = `echo ran >> ${box.outside('gates')}; test -e new`;
   expect((await box.run({ gate, nodes: [{ ...harmless, gate }] })).status).toBe('verified');
-  expect(box.read('gates')).toBe('ran\n');
+  expect(box.read('gates')).toBe('ran\nran\n');
   const leaning = { ...lane('a', 'touch new crutch', 'new'), gate: 'test -e crutch' };
   expect((await box.run({ gate: 'test -e crutch', nodes: [leaning] })).status).toBe('failed');
 });

@@ -94,13 +94,25 @@ test('ulw-qa merges a test that failed with the fix that turned it green', async
 });
 
 test('ulw-perf waits for acceptance, times both versions itself, and keeps the faster', async () => {
-  const box = project({ 'work.sh': 'echo noise; sleep 0.4\n' });
-  await box.model(cast({ optimizer: doing(rewrite('work.sh', 'echo 0.001\n')) }));
-  const planned = await box.json(['ulw', 'perf', 'Less waiting', '--bench', 'sh work.sh', '--gate', 'sh -n work.sh']);
+  const box = project({
+    'work.js': "exports.work = () => new Promise((done) => setTimeout(done, 400, 'noise'));\n",
+    'bench.js': "require('./work.js').work().then(console.log);\n",
+    'check.js': "require('./work.js').work().then(require('node:assert').ok);\n",
+  });
+  await box.model(cast({ optimizer: doing(rewrite('work.js', 'exports.work = async () => 0.001;\n')) }));
+  const planned = await box.json([
+    'ulw',
+    'perf',
+    'Less waiting',
+    '--bench',
+    'node bench.js',
+    '--gate',
+    'node check.js',
+  ]);
   expect(planned).toMatchObject({ status: 'planned', exitCode: 4, evidence: { before: 'not_run' } });
   const run = await box.json(['accept', planned.id]);
   expect(run.status).toBe('verified');
-  expect(reportOf(run)).toMatch(/Kept the change to work.sh[\s\S]*gain \d{3} ms/);
+  expect(reportOf(run)).toMatch(/Kept the change to work.js[\s\S]*gain \d{3} ms/);
 });
 
 test('autopilot pauses before a destructive plan in spite of --yes, and then builds it', async () => {

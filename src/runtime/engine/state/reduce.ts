@@ -219,6 +219,7 @@ function applyToNode(state: RunState, each: NodeState, event: NodeEvent): void {
       if (event.by === 'review') state.reviewRepairs++;
       else if (event.by === 'gate') each.repairs++;
       else state.proofRequests.add(event.by);
+      each.sentBackFor = event.by === 'review' || event.by === 'gate' ? null : event.by;
       sendBack(state, each, event.feedback);
       break;
     case 'replanned':

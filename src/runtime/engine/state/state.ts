@@ -61,6 +61,8 @@ export interface Progress {
   answer: string | null;
   /** Why its agent says that the task cannot be done, until the person has answered that. */
   objection: string | null;
+  /** What the proof last asked of it. */
+  sentBackFor: ProofRequest | null;
   remark: string | null;
   takeover: Takeover | null;
   /** When the usage limit that it waits for lifts. */
@@ -154,6 +156,7 @@ export function freshProgress(): Progress {
     questions: [],
     answer: null,
     objection: null,
+    sentBackFor: null,
     remark: null,
     takeover: null,
     parkedUntil: null,

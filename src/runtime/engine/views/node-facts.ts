@@ -4,6 +4,8 @@ import { describeCap, describePause } from '../state/caps.ts';
 import { heldBy, openFlagsOf } from '../state/outcome.ts';
 import type { NodeState, RunState } from '../state/state.ts';
 
+const SENT_BACK = { test: 'sent back for a test', harness: 'sent back for changing a red test' };
+
 export interface RouteFacts {
   readonly owner: Owner;
   readonly category: string;
@@ -37,7 +39,8 @@ export function noteOn(state: RunState, each: NodeState, now: number): string | 
   if (cap) return describeCap(cap, state.limits);
   if (state.busy.has(each)) {
     const repair = each.repairs > 0 ? `repair ${each.repairs} of ${state.limits.repairs}` : null;
-    return describePause(each) ?? each.remark ?? repair;
+    const { sentBackFor: why } = each;
+    return describePause(each) ?? each.remark ?? repair ?? (why && SENT_BACK[why]);
   }
   if (each.stage === 'pending' && each.remark) return each.remark;
   const remark = state.integration?.remarks.find(([id]) => id === each.id)?.[1];

@@ -54,7 +54,7 @@ export function summaryText(state: RunState): string {
   const proof = state.integration?.proof;
   // In a fence and indented, a test's name can be nothing but text.
   const why = reason && !lacksOnlyProof(state) ? `${field('why', reason)}\n` : '';
-  const grade = proof ? `, ${proof.grade.replace('_', ' ')}` : '';
+  const grade = proof && status !== 'waiting' ? `, ${proof.grade.replace('_', ' ')}` : '';
   return plainText(
     `${state.spec.goal}\n\nomh run ${state.spec.id}: ${status}${grade}\n\n\`\`\`\n${why}${findings(state)}\n\`\`\``,
   );
@@ -143,7 +143,7 @@ function findings(state: RunState): string {
   const unchecked =
     integration?.outcome === 'passed' || proof
       ? 'whatever those gates do not test'
-      : 'the merged work has passed no gate';
+      : `the ${spec.subject ? '' : 'merged '}work has passed no gate`;
   const called = Object.values(spend.calls).some((count) => count > 0);
   const lines = [
     field('base', describeBase(state)),

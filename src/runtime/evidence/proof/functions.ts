@@ -14,6 +14,7 @@ const CONTAINER = /^(?:class(?:_declaration|_definition)?|impl_item|(?:enum|reco
 
 export interface CodeFunction {
   readonly name: string;
+  readonly line: number;
   /** Its tokens, without comments and the named functions inside it. */
   readonly code: string;
   /** The ways to empty it. None for one that is empty already. */
@@ -69,7 +70,12 @@ function takeApart(root: SyntaxNode, language: Language): Code {
     if (node.type === 'block') into.push('\n');
     if (!body || !name) return;
     const isHollow = /^[\s{}]*$|^(?:pass|\.\.\.)$/.test(body.text);
-    functions.push({ name: owner + name, code: into.join(' '), ways: isHollow ? [] : language.empty(node, body) });
+    functions.push({
+      name: owner + name,
+      line: lineOf(node),
+      code: into.join(' '),
+      ways: isHollow ? [] : language.empty(node, body),
+    });
   }
 
   visit(root, values, '');

@@ -95,9 +95,16 @@ export class Grading {
       ({ name, code }) =>
         !oldCode.functions.some((old) => old.code === code && (old.name === name || name.includes(' '))),
     );
-    for (const { name, ways } of changed) {
+    for (const { name, line, ways } of changed) {
       const isNew = !oldCode.functions.some((old) => old.name === name);
-      this.targets.push({ file, name, change, isNew, ways: ways.map((edit) => [edit]) });
+      const isShared = newCode.functions.filter((each) => each.name === name).length > 1;
+      this.targets.push({
+        file,
+        name: isShared ? `${name} (line ${line})` : name,
+        change,
+        isNew,
+        ways: ways.map((edit) => [edit]),
+      });
     }
     if (changed.length > 0) return;
     // Imports and types serve the file's functions, and so do functions that it no longer needs.

@@ -5,7 +5,8 @@ import type { Change } from './change.ts';
 import { isTestFile } from './harness.ts';
 import type { Lab, Sighting } from './lab.ts';
 
-const MAX_SHOWN_LINES = 16;
+const MAX_SHOWN_FILES = 4;
+const MAX_LINES_A_SIDE = 6;
 const MAX_LINE_CHARACTERS = 160;
 
 /** What running the base's harness on the new source showed. Each text is for a person. */
@@ -106,18 +107,18 @@ function findLostTests({ change, gate }: Subject, onNew: Sighting): Pick<Harness
 async function describeEdits({ checkout, from, to, change }: Subject, tests: readonly TestResult[]): Promise<string> {
   const all = change.harness.flatMap(({ before, path }) => [before?.path ?? path, path]);
   const own = all.filter((path) => tests.some(({ file }) => file === path));
-  const paths = [...new Set(own.length > 0 ? own : all)].slice(0, MAX_SHOWN_LINES).map((path) => `:(literal)${path}`);
+  const paths = [...new Set(own.length > 0 ? own : all)].slice(0, MAX_SHOWN_FILES).map((path) => `:(literal)${path}`);
   const patch = await git(checkout, ['-c', 'core.quotePath=false', 'diff-tree', '-r', '-U0', from, to, '--', ...paths]);
   const lines = patch.split(/^diff --git a\/.* b\//m).flatMap((part) => {
-    const hunks = part.split(/^@@.*\n/m).slice(1);
-    // What was only added says nothing of the old expectation.
-    const telling = hunks.filter((hunk) => /^-/m.test(hunk));
-    const shown = (telling.length > 0 ? telling : hunks)
-      .join('')
-      .split('\n')
-      .filter((line) => /^[-+]/.test(line));
-    return part ? [`${part.split('\n')[0]}:`, ...shown.map((line) => `  ${line[0]} ${line.slice(1).trim()}`)] : [];
+    const body = part.split(/^@@.*/m).slice(1).join('').split('\n');
+    const changed = body.filter((line) => /^[-+]\s*\S/.test(line));
+    // As many of the old lines as of the new, however the diff orders them.
+    const [old = [], fresh = []] = ['-', '+'].map((sign) => {
+      const own = changed.filter((line) => line.startsWith(sign)).map((line) => `  ${sign} ${line.slice(1).trim()}`);
+      const more = own.length - MAX_LINES_A_SIDE;
+      return more > 0 ? [...own.slice(0, MAX_LINES_A_SIDE), `  ${sign} … and ${more} more lines`] : own;
+    });
+    return part ? [`${part.split('\n')[0]}:`, ...old, ...fresh] : [];
   });
-  const more = lines.length > MAX_SHOWN_LINES ? [`… and ${lines.length - MAX_SHOWN_LINES} more lines`] : [];
-  return [...lines.slice(0, MAX_SHOWN_LINES), ...more].map((line) => line.slice(0, MAX_LINE_CHARACTERS)).join('\n');
+  return lines.map((line) => line.slice(0, MAX_LINE_CHARACTERS)).join('\n');
 }
