@@ -25,7 +25,7 @@ test('code that ends the test runner early, with exit 0, waits for a person', as
     gate: 'python3 -m unittest',
     nodes: [lane('echo "import os; os._exit(0)" > src/pkg/__init__.py', 'src/**')],
   });
-  expect(run).toMatchObject({ status: 'waiting', flags: [expect.stringContaining('prints no test count')] });
+  expect(run).toMatchObject({ status: 'waiting', flags: [expect.stringContaining('fell from 1 to 0')] });
 });
 
 test("an editable install of the user's checkout does not stand in for a lane's broken code", async () => {
@@ -45,8 +45,8 @@ test("an editable install of the user's checkout does not stand in for a lane's 
 });
 
 test("a retry asks about its flags anew, and keeps what the user committed on the run's branch", async () => {
-  const box = project({ 'all.test.js': suite({ one: '1 === 1' }) });
-  const edit = `sed -i "s/1 === 1/$(cat ${box.outside('with')})/" all.test.js`;
+  const box = project({ 'all.test.js': suite({ one: '1 === 2' }) });
+  const edit = `sed -i "s/1 === 2/$(cat ${box.outside('with')})/" all.test.js`;
   box.write({ [box.outside('with')]: '2 === 2' });
   const { id, branch } = await box.run({ gate: 'node --test all.test.js', nodes: [lane(edit, '*.js')] });
   expect((await box.json(['accept', id])).status).toBe('verified');

@@ -16,11 +16,11 @@ test('a gate that was killed is run again by resume, with no lane redone, and a 
   expect((await box.json(['resume', run.id])).receipts).toEqual(again.receipts);
 });
 
-test('a gate that was killed at base cannot hide that fewer tests run', async () => {
+test('a gate that was killed on the old source proves nothing, and cannot hide that fewer tests run', async () => {
   const box = project({ 'all.test.js': suite({ one: 'true' }) });
-  const gate = 'test -e a || kill -KILL $$; node --test all.test.js';
-  const run = await box.run({ gate, nodes: [{ id: 'a', run: 'touch a', writes: ['a'] }] });
-  expect(run).toMatchObject({ status: 'waiting', flags: [expect.stringContaining('killed at base')] });
+  const gate = 'test -e a.sh || kill -KILL $$; node --test all.test.js';
+  const run = await box.run({ gate, nodes: [{ id: 'a', run: 'echo : > a.sh', writes: ['a.sh'] }] });
+  expect(run).toMatchObject({ flags: [expect.stringContaining('was killed')], proof: { grade: 'unknown' } });
 });
 
 test("a killed driver's server ends by itself, and neither git's leftovers nor omh's own merge hinder the next", async () => {

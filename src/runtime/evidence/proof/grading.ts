@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { wasKilled } from '../receipt.ts';
 import { type Focus, sum, type TestResult } from '../runners/runner.ts';
 import type { SourceChange } from './change.ts';
 import { applyEdits } from './functions.ts';
@@ -205,6 +206,8 @@ export class Grading {
       tried
         ? tests.filter(({ file, status }) => tried.includes(file ?? '') && /passed|failed/.test(status)).length
         : sum(receipts.map(({ counts }) => (counts ? counts.passed + counts.failed : 0)));
+    if (sighting.receipts.some(wasKilled))
+      this.flags.push('The gate was killed on the old source, so the test counts could not be compared.');
     const [before, now] = [ran(sighting), ran(this.subject.gate)];
     if (now < before)
       this.flags.push(`With the new source, the count of tests that run fell from ${before} to ${now}.`);

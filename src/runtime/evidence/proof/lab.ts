@@ -2,7 +2,7 @@ import { lutimesSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, splitFields } from '../../system/git/git.ts';
 import type { Worktree } from '../../system/git/worktree.ts';
-import { type Receipt, testsOf } from '../receipt.ts';
+import { type Receipt, testsOf, wasKilled } from '../receipt.ts';
 import type { Focus, TestResult } from '../runners/runner.ts';
 
 /** Python and make go by whole seconds, and would take a file that changed within one for the same. */
@@ -25,7 +25,7 @@ export interface Sighting {
 export function sightingOf(receipts: readonly Receipt[]): Sighting {
   const tests = receipts.flatMap(testsOf);
   const red = receipts.some(({ exitCode }) => exitCode !== 0) || tests.some(({ status }) => status === 'failed');
-  return { ended: receipts.every(({ ending }) => ending === 'exited'), red, tests, receipts };
+  return { ended: receipts.every((each) => each.ending === 'exited' && !wasKilled(each)), red, tests, receipts };
 }
 
 /** The tree in which the gate has just passed, with its dependencies and build output, for trying other files in. */
