@@ -42,6 +42,13 @@ test.each([
     'no_source',
     [],
   ],
+  [
+    'a constant written another way',
+    { 'lib.js': 'const TWO = 2;\nexports.double = (n) => n * TWO;\n' },
+    { 'lib.js': 'const TWO = 1 + 1;\nexports.double = (n) => n * TWO;\n' },
+    'covered',
+    [],
+  ],
   ['a refactor', {}, { 'lib.js': 'exports.double = (n) => n + n;\n' }, 'covered', []],
   ['a comment and a document', {}, { 'lib.js': `// Twice.\n${DOUBLE}`, 'README.md': 'Hello\n' }, 'no_source', []],
   [
@@ -76,6 +83,14 @@ test.each([
     exitCode: 3,
     status: 'reported',
     proof: { grade: 'unchecked', tests: [], unchecked: [{ file: 'lib.js', name: 'half' }] },
+  });
+});
+
+test('a constant that no test depends on is unchecked', async () => {
+  const [before, after] = [30, 60].map((seconds) => ({ 'lib.js': `${DOUBLE}exports.timeout = ${seconds};\n` }));
+  expect((await verify(before, after)).proof).toMatchObject({
+    grade: 'unchecked',
+    unchecked: [{ name: 'exports.timeout' }],
   });
 });
 

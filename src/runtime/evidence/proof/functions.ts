@@ -24,6 +24,8 @@ export interface CodeFunction {
 /** A source file, taken apart. */
 export interface Code {
   readonly functions: readonly CodeFunction[];
+  /** The named values outside all functions. Each is broken by taking its value away. */
+  readonly constants: readonly CodeFunction[];
   /** The tokens outside all functions: those that compute values, and those of imports and types. */
   readonly values: string;
   readonly declarations: string;
@@ -49,6 +51,7 @@ export async function readCode(path: string, text: string): Promise<Code | null>
 
 function takeApart(root: SyntaxNode, language: Language): Code {
   const functions: CodeFunction[] = [];
+  const constants: CodeFunction[] = [];
   const tests: Edit[] = [];
   const [values, declarations]: [string[], string[]] = [[], []];
 
@@ -64,10 +67,17 @@ function takeApart(root: SyntaxNode, language: Language): Code {
     const into = name ? [] : isDeclaration ? declarations : tokens;
     const inner = CONTAINER.test(node.type) ? `${fieldText(node, 'name') || fieldText(node, 'type')}.` : owner;
 
+    const unset = tokens === values && language.unset?.(node);
+    const [tokensBefore, functionsBefore] = [values.length, functions.length];
+
     if (node.childCount === 0 || /^(?:\w+_)?string(?:_literal)?$/.test(node.type)) into.push(node.text);
     else for (const child of present(node.children)) visit(child, into, name ? '' : inner);
     // In Python, what a block holds shows only in its indentation.
     if (node.type === 'block') into.push('\n');
+    if (unset && functions.length === functionsBefore) {
+      const code = values.slice(tokensBefore).join(' ');
+      constants.push({ name: owner + node.firstNamedChild?.text, line: lineOf(node), code, ways: [unset] });
+    }
     if (!body || !name) return;
     const isHollow = /^[\s{}]*$|^(?:pass|\.\.\.)$/.test(body.text);
     functions.push({
@@ -79,7 +89,7 @@ function takeApart(root: SyntaxNode, language: Language): Code {
   }
 
   visit(root, values, '');
-  return { functions, tests, values: values.join(' '), declarations: declarations.join(' ') };
+  return { functions, constants, tests, values: values.join(' '), declarations: declarations.join(' ') };
 }
 
 /** A comment, or Python's docstring. */

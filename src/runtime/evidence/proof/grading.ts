@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { wasKilled } from '../receipt.ts';
 import { type Focus, sum, type TestResult } from '../runners/runner.ts';
 import type { SourceChange } from './change.ts';
-import { applyEdits } from './functions.ts';
+import { applyEdits, type Code, type CodeFunction } from './functions.ts';
 import { isTestFile } from './harness.ts';
 import type { Overlay, Sighting } from './lab.ts';
 import type { Edit } from './languages.ts';
@@ -92,13 +92,13 @@ export class Grading {
     if (kind === 'deleted') return void this.unchecked.push(whole);
     if (!oldCode || !newCode) return void this.untried.push({ ...whole, why: WHY.language });
     const breakable = newCode.functions.filter(({ ways }) => ways.length > 0);
-    const changed = breakable.filter(
-      ({ name, code }) =>
-        !oldCode.functions.some((old) => old.code === code && (old.name === name || name.includes(' '))),
-    );
+    const [oldParts, newParts] = [partsOf(oldCode), partsOf(newCode)];
+    const differs = ({ name, code }: CodeFunction): boolean =>
+      !oldParts.some((old) => old.code === code && (old.name === name || name.includes(' ')));
+    const changed = breakable.some(differs) ? breakable.filter(differs) : newCode.constants.filter(differs);
     for (const { name, line, ways } of changed) {
-      const isNew = !oldCode.functions.some((old) => old.name === name);
-      const isShared = newCode.functions.filter((each) => each.name === name).length > 1;
+      const isNew = !oldParts.some((old) => old.name === name);
+      const isShared = newParts.filter((each) => each.name === name).length > 1;
       this.targets.push({
         file,
         name: isShared ? `${name} (line ${line})` : name,
@@ -271,6 +271,8 @@ export class Grading {
     if (ended && command && !tests.some(({ status }) => status === 'failed')) this.proving.add(command);
   }
 }
+
+const partsOf = ({ functions, constants }: Code): CodeFunction[] => [...functions, ...constants];
 
 function emptied(choices: readonly (readonly [Target, readonly Edit[]])[]): Overlay {
   const changes = new Set(choices.map(([{ change }]) => change));

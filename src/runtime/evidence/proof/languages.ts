@@ -22,6 +22,8 @@ export interface Language {
   nameOf(node: SyntaxNode): string | null;
   /** The ways to empty it. A function that answers yes or no has two. */
   empty(node: SyntaxNode, body: SyntaxNode): Edit[];
+  /** If this node gives a name a value, the edit that takes the value away. Only where no compiler would object. */
+  unset?(node: SyntaxNode): Edit | null;
   /** Whether this node is a test that stands in a source file. */
   isTest?(node: SyntaxNode): boolean;
 }
@@ -30,6 +32,9 @@ const insert = (at: number, text: string): Edit => ({ from: at, to: at, text });
 const statementsOf = (body: SyntaxNode): SyntaxNode[] =>
   present(body.namedChildren).filter(({ type }) => !type.includes('comment'));
 const ownName = (node: SyntaxNode): string | null => fieldText(node, 'name') || null;
+
+const replacing = (node: SyntaxNode | null, text: string): Edit | null =>
+  node && { from: node.startIndex, to: node.endIndex, text };
 
 /** Just inside the braces, or after the call of another constructor, which must stay. */
 function startOf(body: SyntaxNode): number {
@@ -48,6 +53,11 @@ function javascript(grammar: Grammar, files: RegExp): Language {
       const given = holder ? node.parent?.namedChildren[0]?.text : null;
       return ownName(node) ?? given?.replace(/^(?:module\.)?exports\.|prototype\./g, '') ?? null;
     },
+    unset(node) {
+      if (!/^(?:variable_declarator|assignment_expression)$/.test(node.type)) return null;
+      const value = node.childForFieldName('value') ?? node.childForFieldName('right');
+      return /^require\(/.test(value?.text ?? '') ? null : replacing(value, nothing);
+    },
     empty(node, body) {
       if (body.type !== 'statement_block') {
         return [{ from: body.startIndex, to: body.endIndex, text: `(Date.now() ? ${nothing} : ${body.text})` }];
@@ -64,6 +74,7 @@ const python: Language = {
   functions: /^function_definition$/,
   declarations: /^(?:(?:future_)?import(?:_from)?_statement|type_alias_statement|type)$/,
   nameOf: ownName,
+  unset: (node) => (node.type === 'assignment' ? replacing(node.childForFieldName('right'), 'None') : null),
   empty(node, body) {
     const [first] = statementsOf(body);
     if (!first) return [];
