@@ -48,6 +48,7 @@ test('packed and installed elsewhere, the demo plays to its end on screen and le
   ]);
   await demo.waitFor('Demo finished: verified', 240_000);
   expect(demo.screen().match(/Test · verified/g)?.length).toBeGreaterThanOrEqual(3);
+  expect(demo.screen()).toMatch(/^ Proved: .* without the change/m);
 
   await demo.prompt();
   await demo.submit('/exit');
@@ -61,6 +62,7 @@ test('with no terminal, what `npm start` runs is the demo, and it prints the res
   const { exitCode, stdout, stderr } = await sandbox().omh([...scripts.start.split(' ').slice(2), '--json']);
   const run = JSON.parse(stdout);
   expect([exitCode, run.status, stderr]).toEqual([0, 'verified', expect.stringContaining('Scripted demo')]);
+  expect(run.proof).toMatchObject({ grade: 'proved', unchecked: [] });
   expect(run.nodes.find(({ id }) => id === 'count').route.attempts[0]).toMatchObject({
     model: 'scripted-busy',
     error: expect.stringMatching(/quota/i),
