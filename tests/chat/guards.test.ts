@@ -5,10 +5,15 @@ import { expect, test } from 'vitest';
 import { packagePath } from '../../src/runtime/base/paths.ts';
 import { callOffered } from '../../src/runtime/models/scripted/script.ts';
 import { code, gatedProject, playing, read, shell, write, writeRules } from '../guards/support.ts';
+import { isAtLeast } from '../support/pinned-hermes.ts';
 import { openPlainHermes } from '../support/plain-hermes.ts';
 import { sandbox } from '../support/test-sandbox.ts';
 
 const savedPath = (result = '') => /saved in (\S+)/.exec(result)?.[1] ?? '';
+
+// Hermes 0.20 runs a one-shot's commands in the home folder, unless it is told another.
+const oneShot = (box) =>
+  box.omh(['--', '-z', 'go'], { env: isAtLeast('0.20') && !isAtLeast('0.21') ? { TERMINAL_CWD: box.project } : {} });
 
 test('after an edit nothing is committed, pushed or deployed until omh has seen the gate pass', async () => {
   const box = sandbox();
@@ -38,7 +43,7 @@ test('after an edit nothing is committed, pushed or deployed until omh has seen 
     afterGreen: shell('git commit -am good && git push'),
   });
   await box.model(script);
-  await box.omh(['--', '-z', 'go']);
+  await oneShot(box);
 
   expect(results.together).toContain('may change files');
   for (const move of ['commit', 'push', 'deploy', 'inCode', 'throughCode', 'afterRed', 'typed']) {
@@ -86,7 +91,7 @@ def register(ctx):
   const config = { plugins: { enabled: ['db'] }, mcp_servers: { db: { command: 'true' } } };
   const model = await box.model(script, { config: () => config });
   expect((await box.omh(['setup', '--yes'])).stdout).toContain('put MCP tools behind one menu');
-  await box.omh(['--', '-z', 'go']);
+  await oneShot(box);
 
   expect(model.requests[0]?.tools).toEqual(expect.arrayContaining(['tool_search', 'tool_call', 'omh_todo']));
   expect(model.requests[0]?.tools).not.toContain('mcp_db_query');

@@ -39,7 +39,7 @@ export interface Change {
   readonly oldHarness: Overlay;
   /** Gives the new harness the base's source and data. */
   readonly oldSource: Overlay;
-  /** Gives the base, with the new dependencies. */
+  /** Gives the base. */
   readonly base: Overlay;
   readonly baseHasTests: boolean;
 }
@@ -64,7 +64,7 @@ export async function readChange(
   const harness: FileChange[] = [];
   const [oldHarness, oldSource, base]: [Overlay, Overlay, Overlay] = [new Map(), new Map(), new Map()];
   const undo = ({ before, after }: FileChange, ...overlays: Overlay[]): void => {
-    for (const overlay of [...overlays, base]) {
+    for (const overlay of overlays) {
       if (after && !overlay.has(after.path)) overlay.set(after.path, null);
       if (before) overlay.set(before.path, before);
     }
@@ -72,13 +72,14 @@ export async function readChange(
 
   for (const [at, file] of files.entries()) {
     const { path, before, after } = file;
+    undo(file, base);
     const [oldText, newText] = [texts[2 * at] ?? '', texts[2 * at + 1] ?? ''];
     const mixed = after && mixSettings(path)?.(oldText, newText);
     if (typeof mixed === 'string' && after) {
       // A new package brings its own settings.
       if (mixed === newText || (!before && dirname(path) !== '.')) continue;
       harness.push(file);
-      for (const overlay of [oldHarness, base]) overlay.set(path, { mode: after.mode, text: mixed });
+      oldHarness.set(path, { mode: after.mode, text: mixed });
     } else if (isHarness(path) || (before && isHarness(before.path))) {
       harness.push(file);
       undo(file, oldHarness);
