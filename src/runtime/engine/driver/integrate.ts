@@ -1,5 +1,6 @@
 import { describeError, isDiskFull } from '../../base/errors.ts';
 import { listNames } from '../../base/text/words.ts';
+import type { Change } from '../../evidence/proof/change.ts';
 import type { Receipt } from '../../evidence/receipt.ts';
 import { acceptedAsRed } from '../../evidence/red-at-base.ts';
 import { setBranch } from '../../system/git/refs.ts';
@@ -28,10 +29,11 @@ export async function integrate(step: Step): Promise<Integration> {
     merged = { ...merged, commit };
     if (lanes.length === 0 && failuresOf(state).length > 0) return { ...merged, ...unproven('No lane left any work.') };
 
+    const reading = readWhileGating(state, commit);
     const gated = await gateMerged(step, commit, lanes, async (work) => {
       if (failuresOf(state).length > 0) return {};
       const { findFlaky, proveMerged } = await import('./prove-merged.ts');
-      if (state.spec.proof !== 'off') return proveMerged(step, work);
+      if (reading) return proveMerged(step, work, reading);
       findFlaky(step, work.receipts);
       return {};
     });
@@ -44,6 +46,19 @@ export async function integrate(step: Step): Promise<Integration> {
     if (isDiskFull(error)) throw error;
     return { ...merged, outcome: 'failed', reason: describeError(error), receipts: [] };
   }
+}
+
+/** Parsing the change needs no result of the gate, so it costs the proof no time. Null when no proof will follow. */
+function readWhileGating(state: RunState, commit: string): Promise<Change> | null {
+  const { repository, base, proof } = state.spec;
+  const gates = finalGates(state).map(({ command }) => command);
+  if (proof === 'off' || gates.length === 0 || failuresOf(state).length > 0) return null;
+  const reading = import('../../evidence/proof/change.ts').then(({ readChange }) =>
+    readChange(repository, base, commit, gates),
+  );
+  // After a red gate, nobody awaits it.
+  reading.catch(() => {});
+  return reading;
 }
 
 /** The user may have committed on the run's branch since omh last set it. Those commits keep a branch of their own. */

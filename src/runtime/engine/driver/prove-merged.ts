@@ -1,4 +1,5 @@
 import { listNames } from '../../base/text/words.ts';
+import type { Change } from '../../evidence/proof/change.ts';
 import { isTestPath } from '../../evidence/proof/harness.ts';
 import { describePlace, describeProof, verifies } from '../../evidence/proof/proof.ts';
 import { type Findings, prove } from '../../evidence/proof/prove.ts';
@@ -22,13 +23,18 @@ export interface GatedWork {
 }
 
 /** What the proof adds to a gate that passed on the merged work. */
-export async function proveMerged(step: Step, work: GatedWork): Promise<Partial<Integration>> {
+export async function proveMerged(
+  step: Step,
+  work: GatedWork,
+  reading: Promise<Change>,
+): Promise<Partial<Integration>> {
   const { state, gates, signal } = step;
   const { key, worktree, commit, calls, receipts, lanes } = work;
   const findings = await prove({
     worktree,
     from: state.spec.base,
     to: commit,
+    reading,
     receipts,
     flaky: findFlaky(step, receipts),
     async runGates(focus, timeoutMs) {

@@ -1,7 +1,7 @@
 import type { Worktree } from '../../system/git/worktree.ts';
 import type { Receipt } from '../receipt.ts';
 import type { Focus } from '../runners/runner.ts';
-import { readChange } from './change.ts';
+import type { Change } from './change.ts';
 import { Grading } from './grading.ts';
 import { Lab, sightingOf } from './lab.ts';
 import { type HarnessFindings, tryOldHarness } from './old-harness.ts';
@@ -22,6 +22,7 @@ export interface ProofRequest {
   readonly worktree: Worktree;
   readonly from: string;
   readonly to: string;
+  readonly reading: Promise<Change>;
   readonly receipts: readonly Receipt[];
   /** The ids of tests that were seen both red and green on one tree. */
   readonly flaky: ReadonlySet<string>;
@@ -34,17 +35,20 @@ export interface Findings extends Omit<HarnessFindings, 'vanished'> {
 }
 
 /** Finds out whether the gate noticed the work, and whether the work changed the gate to get past it. */
-export async function prove({ worktree, from, to, receipts, flaky, runGates }: ProofRequest): Promise<Findings> {
+export async function prove({
+  worktree,
+  from,
+  to,
+  reading,
+  receipts,
+  flaky,
+  runGates,
+}: ProofRequest): Promise<Findings> {
   const started = Date.now();
   const gateMs = receipts.reduce((sum, { durationMs }) => sum + durationMs, 0);
   const limit = (name: keyof typeof LIMITS): number =>
     Math.round(Math.max(LIMITS[name].gates * gateMs, LIMITS[name].ms));
-  const change = await readChange(
-    worktree,
-    from,
-    to,
-    receipts.map(({ command }) => command),
-  );
+  const change = await reading;
   const lab = new Lab(worktree, to, (focus) => runGates(focus, limit('run')));
   const subject = { checkout: worktree, from, to, change, gate: sightingOf(receipts), lab };
 
