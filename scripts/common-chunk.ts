@@ -6,4 +6,4 @@ import '../src/cli/stdin.ts';
 import '../src/runtime/hermes/home.ts';
 import '../src/runtime/base/settings.ts';
 import '../src/runtime/workflows/catalog.ts';
-import '../src/runtime/workflows/flow/options.ts';
+import '../src/runtime/workflows/option-help.ts';
