@@ -3,6 +3,7 @@
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
+import { sum } from '../../src/runtime/base/collections.ts';
 import { packagePath } from '../../src/runtime/base/paths.ts';
 import type { runJson } from '../../src/runtime/engine/views/run-json.ts';
 import { isTestPath } from '../../src/runtime/evidence/proof/harness.ts';
@@ -53,7 +54,7 @@ export async function* measure(box: Sandbox, given: readonly string[]): AsyncIte
   };
 }
 
-const gateMs = ({ receipts }: Run): number => receipts.reduce((sum, { durationMs }) => sum + durationMs, 0);
+const gateMs = ({ receipts }: Run): number => sum(receipts, ({ durationMs }) => durationMs);
 
 /** Grades the newest commits that change source, each against its parent, in a clone. */
 async function replay(box: Sandbox, source: string, { commits, gate, setup }: Choices): Promise<Run[]> {

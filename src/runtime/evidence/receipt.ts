@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { readRecord } from '../base/files/guard-records.ts';
 import { listNames } from '../base/text/words.ts';
 import type { Ending } from '../system/processes/run-command.ts';
-import type { TestCounts, TestResult } from './runners/runner.ts';
+import { isRed, type TestCounts, type TestResult } from './runners/runner.ts';
 
 /** What omh saw when it ran a gate. Only `runGate` makes one. Plain data, so it can be stored. */
 export interface Receipt {
@@ -99,5 +99,4 @@ export function recordTests(log: string, tests: readonly TestResult[]): void {
 export const testsOf = ({ log }: Receipt): TestResult[] =>
   readRecord<{ tests: TestResult[] }>(testsPath(log))?.tests ?? [];
 
-export const redTestsOf = (receipt: Receipt): TestResult[] =>
-  testsOf(receipt).filter(({ status }) => status === 'failed' || status === 'unloadable');
+export const redTestsOf = (receipt: Receipt): TestResult[] => testsOf(receipt).filter(isRed);

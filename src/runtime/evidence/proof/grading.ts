@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import { wasKilled } from '../receipt.ts';
-import { type Focus, sum, type TestResult } from '../runners/runner.ts';
+import { type Focus, isRed, sum, type TestResult } from '../runners/runner.ts';
 import type { SourceChange } from './change.ts';
 import { applyEdits, type Code, type CodeFunction } from './functions.ts';
 import { isTestFile } from './harness.ts';
 import type { Overlay, Sighting } from './lab.ts';
 import type { Edit } from './languages.ts';
-import { isRed, type Subject } from './old-harness.ts';
+import type { Subject } from './old-harness.ts';
 import type { Grade, Place, Proof } from './proof.ts';
 
 const MAX_NAMES = 200;
@@ -120,7 +120,7 @@ export class Grading {
   private noticing({ ended, red, tests, receipts }: Sighting): Pick<TestResult, 'id' | 'name' | 'file' | 'message'>[] {
     const { gate } = this.subject;
     if (!ended) return [];
-    if (gate.tests.length === 0 && gate.receipts.every(({ counts }) => !counts)) {
+    if (!this.hasTests) {
       const name = receipts.find(({ exitCode }) => exitCode !== 0)?.command;
       return red && name && !this.flaky.has(name) ? [{ id: name, name, file: null }] : [];
     }

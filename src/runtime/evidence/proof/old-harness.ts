@@ -1,6 +1,6 @@
 import { listNames } from '../../base/text/words.ts';
 import { type Checkout, git } from '../../system/git/git.ts';
-import type { TestResult } from '../runners/runner.ts';
+import { isRed, type TestResult } from '../runners/runner.ts';
 import type { Change } from './change.ts';
 import { isTestFile } from './harness.ts';
 import type { Lab, Sighting } from './lab.ts';
@@ -22,7 +22,6 @@ export interface HarnessFindings {
 
 const NOTHING: HarnessFindings = { vanished: [], bent: null, behaviour: null, flags: [] };
 
-export const isRed = ({ status }: TestResult): boolean => status === 'failed' || status === 'unloadable';
 const namesOf = (tests: readonly TestResult[]): string => listNames([...new Set(tests.map(({ name }) => name))]);
 const idsOf = (tests: readonly TestResult[]): Set<string> => new Set(tests.map(({ id }) => id));
 

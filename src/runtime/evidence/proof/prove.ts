@@ -1,3 +1,4 @@
+import { sum } from '../../base/collections.ts';
 import type { Worktree } from '../../system/git/worktree.ts';
 import type { Receipt } from '../receipt.ts';
 import type { Focus } from '../runners/runner.ts';
@@ -45,7 +46,7 @@ export async function prove({
   runGates,
 }: ProofRequest): Promise<Findings> {
   const started = Date.now();
-  const gateMs = receipts.reduce((sum, { durationMs }) => sum + durationMs, 0);
+  const gateMs = sum(receipts, ({ durationMs }) => durationMs);
   const limit = (name: keyof typeof LIMITS): number =>
     Math.round(Math.max(LIMITS[name].gates * gateMs, LIMITS[name].ms));
   const change = await reading;

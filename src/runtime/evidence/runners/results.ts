@@ -2,7 +2,14 @@ import { isAbsolute, relative } from 'node:path';
 import { plainText } from '../../base/text/plain-text.ts';
 import { maskSecrets } from '../../base/text/secrets.ts';
 import { readNamedJunit } from './junit.ts';
-import type { FinishedGate, ReportedTest, TestReport, TestResult, TestRunner } from './runner.ts';
+import {
+  type FinishedGate,
+  isRed,
+  type ReportedTest,
+  type TestReport,
+  type TestResult,
+  type TestRunner,
+} from './runner.ts';
 import { addReports, RUNNERS, readText } from './table.ts';
 
 const MAX_MESSAGE_CHARACTERS = 1000;
@@ -43,7 +50,7 @@ const pathOf = ({ file, suites, name }: ReportedTest): string[] =>
 
 function summarise(tests: readonly ReportedTest[], spell?: TestRunner['spell']): TestReport {
   const count = (wanted: string): number => tests.filter(({ status }) => status === wanted).length;
-  const red = tests.filter(({ status }) => status === 'failed' || status === 'unloadable');
+  const red = tests.filter(isRed);
   return {
     counts: { passed: count('passed'), failed: red.length, skipped: count('skipped') },
     failing: red.map((test) => (spell && test.name !== test.file ? spell(test) : pathOf(test).join(' > '))),

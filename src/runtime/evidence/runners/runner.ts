@@ -41,6 +41,9 @@ export interface TestResult {
   readonly message?: string;
 }
 
+export const isRed = ({ status }: Pick<TestResult, 'status'>): boolean =>
+  status === 'failed' || status === 'unloadable';
+
 /** Marks a gate as a re-run for the proof: checkers pass at once, and runners go on after a failure. */
 export interface Focus {
   /** Runners that can run only these test files do so. Null runs all. */
