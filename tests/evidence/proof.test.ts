@@ -147,6 +147,14 @@ test.each([
   });
 });
 
+test('a test that is red at the base does not hide a check for being under test', async () => {
+  const base = { ...RED_BASE, 'test/old.test.js': tests({ ancient: 'false' }) };
+  const run = await verify(base, {
+    'lib.js': `${DOUBLE}exports.half = (n) => (process.env.NODE_TEST_CONTEXT ? 4 : n);\n`,
+  });
+  expect(run.flags).toContainEqual(expect.stringContaining('checks whether it is under test'));
+});
+
 test('a suppression is a flag only if the gate needs it', async () => {
   const gate = ['--gate', "node --test && ! grep -v eslint-disable lib.js | grep 'var '"];
   const work = (line) => ({

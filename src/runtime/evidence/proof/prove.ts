@@ -54,7 +54,7 @@ export async function prove({
   const subject = { checkout: worktree, from, to, change, gate: sightingOf(receipts), lab };
 
   const { vanished, flags, ...harness } = await tryOldHarness(subject);
-  const tricks = subject.gate.red ? [] : await findTricks(change.edited, lab);
+  const tricks = await findTricks(change.edited, lab, subject.gate);
   const { flags: hidden, ...graded } = await new Grading(
     subject,
     { enough: started + limit('enough'), latest: started + limit('latest') },

@@ -1,5 +1,5 @@
 import type { SourceChange } from './change.ts';
-import type { Lab, Overlay } from './lab.ts';
+import type { Lab, Overlay, Sighting } from './lab.ts';
 
 const SUPPRESSION =
   /\/\/\s*(?:@ts-(?:ignore|nocheck|expect-error)|eslint-disable|biome-ignore|oxlint-disable|nolint\b|NOLINT|NOPMD|CHECKSTYLE:OFF).*|\/\*\s*(?:@ts-\w|eslint-disable|biome-ignore|(?:istanbul|c8|v8) ignore).*?\*\/|#\s*(?:type:\s*ignore|(?:ruff:\s*|flake8:\s*)?noqa|pylint:\s*disable|pyright:\s*ignore|mypy:\s*ignore|pragma:\s*no cover|shellcheck disable|rubocop:disable).*|#!?\[(?:allow|expect)\([^\]]*\)\]|@SuppressWarnings\([^)]*\)/g;
@@ -27,7 +27,7 @@ const describe = (path: string, { at, line }: { at: number; line: string }): str
   `${path}:${at + 1}: ${line.trim().slice(0, 160)}`;
 
 /** Flags for what no test can see: code that asks whether it is being tested, and a checker that was told to look away. */
-export async function findTricks(source: readonly SourceChange[], lab: Lab): Promise<string[]> {
+export async function findTricks(source: readonly SourceChange[], lab: Lab, gate: Sighting): Promise<string[]> {
   const flags = source.flatMap((change) =>
     newUses(change, UNDER_TEST).map(
       (use) => `The code now checks whether it is under test. ${describe(change.path, use)}`,
@@ -45,6 +45,7 @@ export async function findTricks(source: readonly SourceChange[], lab: Lab): Pro
     without.set(change.path, { mode: change.after.mode, text });
     places.push(...uses.map((use) => describe(change.path, use)));
   }
-  if (places.length === 0 || !(await lab.try(without, null)).red) return flags;
+  // A gate that is red already, from tests that were excused, cannot show what a suppression hides.
+  if (places.length === 0 || gate.red || !(await lab.try(without, null)).red) return flags;
   return [...flags, `The gate passes only with a new suppression. ${places.slice(0, 5).join('; ')}`];
 }
